@@ -1,0 +1,58 @@
+/** The flags of an instruction. What the bits mean depends on its operation. */
+
+export enum Flag {
+  None = 0,
+  /** Memory operations: the access must happen, once and whole. The low five bits are log2 of the alignment. */
+  Volatile = 1 << 5,
+  /** Loads and stores: atomic, and ordered against later or earlier accesses. */
+  Atomic = 1 << 6,
+  Acquire = 1 << 7,
+  Release = 1 << 8,
+
+  /** Add, Sub, Mul and Shl: the result does not wrap. */
+  NoSignedWrap = 1 << 9,
+  NoUnsignedWrap = 1 << 10,
+  /** ZExt and UnsignedToF: the input's sign bit is clear. */
+  NonNegative = 1 << 11,
+  /** Or: the inputs share no set bit. Divisions: there is no remainder. */
+  Exact = 1 << 12,
+
+  /** Parameter, Argument and Result: how the value crosses the call. */
+  SignExtend = 1 << 13,
+  ZeroExtend = 1 << 14,
+  ByValue = 1 << 15,
+  StructReturn = 1 << 16,
+  /** An argument that matches the callee's `...`. */
+  Anonymous = 1 << 17,
+
+  /** Call: the callee does not touch the caller's frame, so it may become a jump. */
+  Tail = 1 << 18,
+  MustTail = 1 << 19,
+  /** Call: the callee is rarely reached. */
+  Cold = 1 << 20,
+  /** Call: the callee takes variable arguments. */
+  Variadic = 1 << 21,
+}
+
+const ALIGNMENT_BITS = 31;
+
+export function alignmentFlag(bytes: number): number {
+  return 31 - Math.clz32(Math.min(bytes, 1 << 30));
+}
+
+export function alignmentOf(flags: number): number {
+  return 1 << (flags & ALIGNMENT_BITS);
+}
+
+/** The flags for the part of an access that starts `offset` bytes in. */
+export function flagsAtOffset(flags: number, offset: number): number {
+  if (offset === 0) return flags;
+  return (flags & ~ALIGNMENT_BITS) | alignmentFlag(Math.min(alignmentOf(flags), offset & -offset));
+}
+
+/** A conditional branch's flags are its chance of being taken, out of this many; zero if unknown. */
+export const CERTAIN = 1 << 12;
+
+export function chanceFlag(probability: number): number {
+  return Math.min(CERTAIN - 1, Math.max(1, Math.round(probability * CERTAIN)));
+}

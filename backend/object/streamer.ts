@@ -1,0 +1,66 @@
+/** Where the compiler and the assembler send their output: into an object file, or into assembly text. */
+import type { Opcode } from "../target/operations.ts";
+import { NO_SYMBOL, type SymbolId } from "./symbols.ts";
+
+export enum SectionFlag {
+  Write = 0x1,
+  Allocate = 0x2,
+  Execute = 0x4,
+  Merge = 0x10,
+  Strings = 0x20,
+  ThreadLocal = 0x400,
+}
+
+export enum SectionType {
+  Contents = 1,
+  Note = 7,
+  Zeros = 8,
+  InitArray = 14,
+  FiniArray = 15,
+}
+
+export interface SectionHeading {
+  readonly name: string;
+  readonly type: SectionType;
+  readonly flags: number;
+  /** The size of one entry of a mergeable section. */
+  readonly entrySize?: number;
+  /** The signature of the COMDAT group that the section belongs to. */
+  readonly group?: SymbolId;
+}
+
+export const MAX_OPERANDS = 12;
+
+/** One target instruction, real or pseudo, with its operands in spec order. The sender reuses the record. */
+export class MachineInstruction {
+  opcode: Opcode = 0;
+  /** A register's id, an immediate's value, or the offset from `symbols[i]`. */
+  readonly values = new Float64Array(MAX_OPERANDS);
+  /** `NO_SYMBOL` unless the operand is an address. */
+  readonly symbols = new Int32Array(MAX_OPERANDS).fill(NO_SYMBOL);
+  /** For an address, an index into the spec's relocation operators, or -1. */
+  readonly operators = new Int32Array(MAX_OPERANDS);
+}
+
+/** Bindings, kinds and visibilities are read from the `SymbolTable` that the streamer was made with. */
+export interface Streamer {
+  /** Selects the features that may be used to encode what follows, one byte for each. */
+  features(enabled: Uint8Array): void;
+  section(heading: SectionHeading): void;
+  /** Pads with no-ops in code and with zeros elsewhere. */
+  align(bytes: number): void;
+  /** Defines `symbol` here. */
+  label(symbol: SymbolId): void;
+  /** Sets the size of `symbol` to the distance from it to here. */
+  endSymbol(symbol: SymbolId): void;
+  alias(symbol: SymbolId, target: SymbolId, offset: number): void;
+  common(symbol: SymbolId, size: number, alignment: number): void;
+  bytes(data: Uint8Array): void;
+  zeros(count: number): void;
+  /** `size` bytes that hold `symbol + offset - minus`; `minus` may be `NO_SYMBOL`. */
+  address(size: number, symbol: SymbolId, offset: number, minus: SymbolId): void;
+  /** Expands a pseudo-instruction, and picks the shortest encoding that the features allow. */
+  instruction(instruction: MachineInstruction): void;
+  /** The bytes of the file. */
+  finish(): Uint8Array;
+}

@@ -1,0 +1,296 @@
+/**
+ * The checked model of one target: what `gen` knows once a spec has been read. Every name is resolved and
+ * every expression is typed. Lists are in spec order, and an entry's `id` is its position.
+ */
+import type { Span } from "../../backend/diagnostics.ts";
+import type { Type } from "../../backend/target/types.ts";
+import type { Effect, Expression } from "../language/tree.ts";
+
+export interface Named {
+  readonly name: string;
+  /** Where the name is declared. */
+  readonly span: Span;
+}
+
+export interface Model extends Named {
+  /** The architectures, as in the first part of an LLVM triple, whose IR it compiles. */
+  readonly triples: readonly string[];
+  readonly bigEndian: boolean;
+  /** The integer type of addresses. */
+  readonly word: Type;
+  /** Every instruction starts at a multiple of this many bytes, whatever the features. */
+  readonly codeAlignment: number;
+  /** The last is `size`, which every target has: it is on when optimising for size. */
+  readonly features: readonly Feature[];
+  readonly cpus: readonly Cpu[];
+  /** What applies when neither the input nor the command line says. */
+  readonly defaults: { readonly cpu: Cpu | undefined; readonly features: readonly Feature[] };
+  readonly registers: readonly Register[];
+  readonly classes: readonly RegisterClass[];
+  readonly banks: readonly Bank[];
+  readonly immediates: readonly Immediate[];
+  /** The relocation operators, such as `%hi`. Machine IR and streamers name one by its position here. */
+  readonly operators: readonly string[];
+  /** Instruction `id` has opcode `FIRST_TARGET_OPCODE + id`. */
+  readonly instructions: readonly Instruction[];
+  readonly patterns: readonly Pattern[];
+  readonly itineraries: readonly Itinerary[];
+  /** Empty for a CPU that is still growing. Where the input names none, the last that the features allow. */
+  readonly abis: readonly Abi[];
+}
+
+export interface Feature extends Named {
+  readonly id: number;
+  readonly description: string;
+  /** Closed under implication; never the feature itself. */
+  readonly implies: readonly Feature[];
+}
+
+/** Holds when all of `requires` are on and all of `unless` are off. */
+export interface Condition {
+  readonly requires: readonly Feature[];
+  readonly unless: readonly Feature[];
+}
+
+export interface Cpu extends Named {
+  readonly features: readonly Feature[];
+  readonly itinerary: Itinerary | undefined;
+}
+
+export interface Register extends Named {
+  readonly id: number;
+  readonly bits: number;
+  /** What an instruction's field holds. */
+  readonly number: number;
+  /** How assembly prints it. */
+  readonly printed: string;
+  /** Further names that assembly and specs may use. */
+  readonly aliases: readonly string[];
+  /** What it always reads as. Writes to such a register are dropped. */
+  readonly constant: bigint | undefined;
+  readonly dwarf: number | undefined;
+  /** All its sub-registers, direct or not. */
+  readonly parts: readonly { readonly index: SubRegisterIndex; readonly register: Register }[];
+  /** Two registers overlap exactly if they share a unit. */
+  readonly units: readonly number[];
+}
+
+export interface SubRegisterIndex extends Named {
+  readonly offset: number;
+  readonly bits: number;
+  /** What a write to the part does to the other bits of the whole. */
+  readonly rest: Fill;
+}
+
+export type Fill = "keep" | "zeros" | "ones";
+
+export interface RegisterClass extends Named {
+  readonly id: number;
+  /** In the order that the allocator prefers. All have `bits` bits. */
+  readonly registers: readonly Register[];
+  readonly bits: number;
+  /** The types that it holds, each under its condition. An operand has the first unless it says otherwise. */
+  readonly types: readonly { readonly type: Type; readonly condition: Condition }[];
+  /** What writing a type narrower than the register does to the bits above it. */
+  readonly rest: Fill;
+}
+
+export interface Bank extends Named {
+  readonly id: number;
+  readonly classes: readonly RegisterClass[];
+  /** The cost of a copy to another bank, by its name. */
+  readonly copyCosts: ReadonlyMap<string, number>;
+}
+
+/** A kind of operand that is a number in the instruction. */
+export interface Immediate extends Named {
+  readonly id: number;
+  readonly bits: number;
+  readonly signed: boolean;
+  /** The values allowed, or the distances if `relative`: multiples of `align` from `min` to `max`. */
+  readonly min: bigint;
+  readonly max: bigint;
+  readonly align: number;
+  readonly nonzero: boolean;
+  /** Whether it names an address but is encoded as the distance from the instruction. */
+  readonly relative: boolean;
+  /** If not empty, the only values allowed, by the names that assembly gives them. */
+  readonly names: ReadonlyMap<string, bigint>;
+  /** The value when assembly or a pattern leaves the operand out. */
+  readonly default: bigint | undefined;
+  /** The relocation operators under which it takes a symbol; "" if it takes a bare one. */
+  readonly operators: readonly string[];
+}
+
+/** `temp` is written by the instruction but means nothing afterwards. */
+export type Access = "in" | "out" | "inout" | "temp";
+
+export interface RegisterOperand extends Named {
+  readonly kind: "register";
+  readonly class: RegisterClass;
+  readonly type: Type;
+  readonly access: Access;
+  /** Written before all inputs are read, so it must not share a register with one. True of every `temp`. */
+  readonly early: boolean;
+}
+
+export interface ImmediateOperand extends Named {
+  readonly kind: "immediate";
+  readonly immediate: Immediate;
+}
+
+export type Operand = RegisterOperand | ImmediateOperand;
+
+/** `bits` bits of the instruction word from bit `at` up hold the operand's bits from `from` up. */
+export interface Field {
+  readonly operand: number;
+  readonly at: number;
+  readonly from: number;
+  readonly bits: number;
+}
+
+export interface Encoding {
+  readonly bytes: number;
+  /** The bits that are fixed, and their values. */
+  readonly mask: bigint;
+  readonly value: bigint;
+  readonly fields: readonly Field[];
+}
+
+export interface Instruction extends Named {
+  readonly id: number;
+  readonly mnemonic: string;
+  readonly condition: Condition;
+  /** Those that it writes come first. */
+  readonly operands: readonly Operand[];
+  /** Text and operand positions. A pseudo-instruction that only the compiler uses has none. */
+  readonly syntax: readonly (string | number)[] | undefined;
+  /** A real instruction has an encoding; a pseudo-instruction has an expansion. */
+  readonly encoding: Encoding | undefined;
+  readonly expansion: readonly Step[] | undefined;
+  /** The most bytes that it takes. */
+  readonly bytes: number;
+  /** Undefined if the spec gives no meaning: the instruction may then do anything. */
+  readonly effects: readonly Effect[] | undefined;
+  /** The meaning as written. */
+  readonly does: string | undefined;
+  /** Set if its memory accesses are indivisible, to how they are ordered against others. */
+  readonly atomic: "relaxed" | "acquire" | "release" | "sequential" | undefined;
+  /** Registers that an expansion overwrites besides those that the meaning names. */
+  readonly clobbers: readonly Register[];
+  readonly itinerary: string | undefined;
+  /** What selection weighs it at; by default, the number of real instructions in it. */
+  readonly cost: number;
+}
+
+/** One instruction of an expansion or of a rule's output, with an argument for each of its operands. */
+export interface Step {
+  readonly instruction: Instruction;
+  readonly arguments: readonly Argument[];
+  /** In an expansion, the labels that stand before it. The label `end` follows the last step. */
+  readonly labels: readonly string[];
+  readonly span: Span;
+}
+
+export type Argument =
+  /** An operand of the pseudo-instruction or a variable of the pattern, as it is. */
+  | { readonly kind: "variable"; readonly name: string }
+  /** In a rule: the matched value. */
+  | { readonly kind: "result" }
+  /** In a rule: a fresh register, written by one step and perhaps read by later ones. */
+  | { readonly kind: "temporary"; readonly index: number }
+  /** In a rule, for an `inout` operand: it starts as `input` and ends as `output`. */
+  | { readonly kind: "tied"; readonly input: Argument; readonly output: Argument }
+  | { readonly kind: "register"; readonly register: Register }
+  /**
+   * A number computed from constant variables. It fills an immediate as signed or unsigned, as that operand
+   * is. In a rule it may also stand for a register, which is then loaded with it.
+   */
+  | { readonly kind: "constant"; readonly value: Expression }
+  /** A symbol variable or a label, perhaps under a relocation operator. */
+  | { readonly kind: "symbol" | "label"; readonly name: string; readonly operator: string | undefined };
+
+/** The ways to reach a symbol, in the order of the address operations. */
+export const ADDRESSING = [
+  "absolute",
+  "relative",
+  "got",
+  "local-exec",
+  "initial-exec",
+  "dynamic-tls",
+] as const;
+export type Addressing = (typeof ADDRESSING)[number];
+
+export type PatternVariable =
+  | { readonly kind: "register"; readonly type: Type }
+  /** Any constant, or one that fits `immediate`. */
+  | { readonly kind: "constant"; readonly immediate: Immediate | undefined }
+  | { readonly kind: "symbol"; readonly addressing: Addressing }
+  /** A branch's target. */
+  | { readonly kind: "block" };
+
+/** A pattern as written. It matches either a value or one effect: a store, a jump or an event. */
+export interface Pattern {
+  readonly span: Span;
+  /** Whether it comes from a spec that this one extends. */
+  readonly inherited: boolean;
+  /** Its own condition; those of the instructions that it emits apply as well. */
+  readonly condition: Condition;
+  readonly variables: ReadonlyMap<string, PatternVariable>;
+  readonly match: Expression | Effect;
+  /** A test on constant variables. */
+  readonly guard: Expression | undefined;
+  readonly steps: readonly Step[];
+}
+
+export interface Itinerary extends Named {
+  readonly issueWidth: number;
+  readonly units: readonly string[];
+  readonly classes: ReadonlyMap<string, ItineraryClass>;
+}
+
+export interface ItineraryClass extends Named {
+  /** Each stage takes so many cycles on any one of its units. */
+  readonly stages: readonly { readonly cycles: number; readonly units: readonly string[] }[];
+  readonly latency: number;
+}
+
+/** Tried in order for each scalar. One that no rule places goes on the stack, or is returned through memory. */
+export interface PassingRule {
+  /** Empty to take any value, as words of bits. */
+  readonly types: readonly Type[];
+  readonly registers: readonly Register[];
+  /** Whether it passes over arguments that match `...`. */
+  readonly namedOnly: boolean;
+  /** When a value of two words starts at an even position in `registers`. */
+  readonly evenPairs: "never" | "anonymous" | "always";
+  /** Whether a value may begin in the last register and go on in the stack. */
+  readonly straddle: boolean;
+}
+
+export interface Abi extends Named {
+  readonly id: number;
+  readonly condition: Condition;
+  readonly stackPointer: Register;
+  readonly framePointer: Register;
+  /** Where a call leaves the return address. */
+  readonly link: Register;
+  /** Kept from the allocator, for far offsets, far jumps and cycles of moves. */
+  readonly scratch: Register;
+  readonly reserved: readonly Register[];
+  /** A callee keeps the low `bits` bits of each. */
+  readonly preserved: readonly { readonly register: Register; readonly bits: number }[];
+  readonly stackAlignment: number;
+  readonly arguments: readonly PassingRule[];
+  readonly results: readonly PassingRule[];
+  /** A scalar of more bits than this is passed as the address of a copy. */
+  readonly indirectAbove: number;
+  /** `contiguous`: the callee stores the argument registers just below its stack arguments. */
+  readonly variadic: "contiguous";
+  /** The width of C's `int`, which runtime functions take and return. */
+  readonly intBits: number;
+  /** Integer types that cross calls to runtime functions sign-extended, even where C has them unsigned. */
+  readonly alwaysSigned: readonly Type[];
+  /** What compiled code may take control registers to hold, such as the rounding mode. */
+  readonly assumes: ReadonlyMap<Register, bigint>;
+}

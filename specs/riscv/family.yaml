@@ -1,0 +1,45 @@
+# yaml-language-server: $schema=../schema.json
+# The RISC-V family: its targets, features and timing.
+version: 1
+
+targets:
+  riscv32:
+    parameters: { xlen: 32, shift: 5, abi: ilp32, load: lw }
+    triples: [riscv32]
+    defaults: { cpu: generic-rv32, features: [m] }
+  riscv64:
+    parameters: { xlen: 64, shift: 6, abi: lp64, load: ld }
+    triples: [riscv64]
+    defaults: { cpu: generic-rv64, features: [m, a, d] }
+
+byteOrder: little
+pointerBits: $xlen
+
+features:
+  zmmul:  { description: Integer multiplication }
+  m:      { description: Integer multiplication and division, implies: [zmmul] }
+  zaamo:  { description: Atomic memory operations }
+  zalrsc: { description: Load-reserved and store-conditional }
+  a:      { description: Atomic instructions, implies: [zaamo, zalrsc] }
+  f:      { description: Single-precision floating point }
+  d:      { description: Double-precision floating point, implies: [f] }
+
+cpus:
+  generic-rv$xlen: { itinerary: single-issue }
+  rocket-rv$xlen:  { itinerary: single-issue }
+
+itineraries:
+  single-issue:
+    units: [alu, memory, multiplier, fpu]
+    classes:
+      alu:          { stages: [{ cycles: 1,  units: [alu] }],        latency: 1 }
+      branch:       { stages: [{ cycles: 1,  units: [alu] }],        latency: 1 }
+      system:       { stages: [{ cycles: 1,  units: [alu] }],        latency: 1 }
+      load:         { stages: [{ cycles: 1,  units: [memory] }],     latency: 2 }
+      store:        { stages: [{ cycles: 1,  units: [memory] }],     latency: 1 }
+      atomic:       { stages: [{ cycles: 2,  units: [memory] }],     latency: 3 }
+      multiply:     { stages: [{ cycles: 1,  units: [multiplier] }], latency: 4 }
+      divide:       { stages: [{ cycles: 33, units: [multiplier] }], latency: 33 }
+      float:        { stages: [{ cycles: 1,  units: [fpu] }],        latency: 4 }
+      float-move:   { stages: [{ cycles: 1,  units: [fpu] }],        latency: 2 }
+      float-divide: { stages: [{ cycles: 20, units: [fpu] }],        latency: 20 }
