@@ -1,0 +1,10 @@
+/** What the reader refuses to go past. Each is far above what front ends write. */
+
+/** Types and constants within one another. */
+export const MAX_NESTING = 256;
+/** The scalars of one aggregate or vector that is held as a value; objects in memory may have any number. */
+export const MAX_SCALARS = 4096;
+/** The size of a type, in bytes. */
+export const MAX_TYPE_SIZE = 2 ** 52;
+/** The bytes of one variable, up to the last that is not zero. */
+export const MAX_CONTENTS = 2 ** 28;
