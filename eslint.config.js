@@ -17,7 +17,7 @@ function layer(folder, forbidden) {
 }
 
 export default typescript.config(
-  { ignores: ["dist", "generated", "coverage", "snapshots", ".cache", "**/.isaforge"] },
+  { ignores: ["dist", "generated", "coverage", "snapshots", ".cache", "**/.isaforge", "**/built"] },
   js.configs.recommended,
   typescript.configs.recommended,
   { files: ["**/*.js"], languageOptions: { globals: { process: "readonly", console: "readonly" } } },

@@ -36,6 +36,8 @@ export class MachineInstruction {
   opcode: Opcode = 0;
   /** A register's id, an immediate's value, or the offset from `symbols[i]`. */
   readonly values = new Float64Array(MAX_OPERANDS);
+  /** The exact value of an immediate whose entry in `values` is not a safe integer. */
+  readonly wide = new Array<bigint>(MAX_OPERANDS).fill(0n);
   /** `NO_SYMBOL` unless the operand is an address. */
   readonly symbols = new Int32Array(MAX_OPERANDS).fill(NO_SYMBOL);
   /** For an address, an index into the spec's relocation operators, or -1. */

@@ -1,4 +1,7 @@
 /** The backend's interface to targets: all that a generated module may import, as `isaforge/target`. */
+export type { MachineInstruction } from "../object/streamer.ts";
+export type { FeatureTable, FeatureTest } from "./features.ts";
 export * from "./fold.ts";
+export * from "./machine-code.ts";
 export * from "./operations.ts";
 export * from "./types.ts";

@@ -2,7 +2,7 @@
  * Gives types to expressions. Widths never change silently. Numbers, immediates, `mem[...]` and conversions
  * without a stated result are flexible: they take the type of what they meet, and the word type if nothing.
  */
-import { fail, nearestMatch, type Span } from "../../backend/diagnostics.ts";
+import { fail, nearestMatch, UserError, type Span } from "../../backend/diagnostics.ts";
 import { isComparison, Op } from "../../backend/target/operations.ts";
 import * as types from "../../backend/target/types.ts";
 import { bitsOf, I1, integerType, isFloat, typeName, type Type } from "../../backend/target/types.ts";
@@ -18,9 +18,17 @@ export type Binding =
   | { readonly kind: "variable"; readonly type?: Type; readonly access: "in" | "out" | "inout" }
   /** `name` is the register's own name, whichever alias led to it. */
   | { readonly kind: "register"; readonly name: string; readonly type: Type }
-  | { readonly kind: "function"; readonly parameters: readonly string[]; readonly body: Syntax }
+  | {
+      readonly kind: "function";
+      readonly parameters: readonly string[];
+      readonly body: Syntax;
+      /** What the body may name besides the outermost scope: the columns of its row. */
+      readonly constants?: readonly (readonly [string, Binding])[];
+    }
   | { readonly kind: "type"; readonly type: Type }
-  | { readonly kind: "value"; readonly term: Term };
+  | { readonly kind: "value"; readonly term: Term }
+  /** Its declaration has a mistake, which has been reported. */
+  | { readonly kind: "broken" };
 
 export class Scope {
   constructor(
@@ -34,8 +42,18 @@ export class Scope {
     return new Scope(this.word, new Map(bindings), this);
   }
 
+  withWord(word: Type): Scope {
+    return new Scope(word, new Map(), this);
+  }
+
   find(name: string): Binding | undefined {
-    return this.bindings.get(name) ?? this.outer?.find(name);
+    const binding = this.declared(name);
+    if (binding?.kind === "broken") throw new UserError([]);
+    return binding;
+  }
+
+  declared(name: string): Binding | undefined {
+    return this.bindings.get(name) ?? this.outer?.declared(name);
   }
 
   names(): string[] {
@@ -251,7 +269,7 @@ class Typer {
     if (SPECIAL_FORMS.includes(name)) return this.specialForm(syntax, scope);
     const builtin = BUILTINS.get(name);
     if (builtin === undefined) {
-      const functions = scope.names().filter((known) => scope.find(known)?.kind === "function");
+      const functions = scope.names().filter((known) => scope.declared(known)?.kind === "function");
       fail(
         span,
         `unknown function '${name}'`,
@@ -321,7 +339,7 @@ class Typer {
 
   private inline(
     { name, inputs, span }: SyntaxOf<"call">,
-    { parameters, body }: Extract<Binding, { kind: "function" }>,
+    { parameters, body, constants = [] }: Extract<Binding, { kind: "function" }>,
     scope: Scope,
   ): Term {
     if (inputs.length !== parameters.length) fail(span, `${name}() takes ${count(parameters.length)}`);
@@ -332,7 +350,7 @@ class Typer {
       { kind: "value", term: this.term(inputs[index], scope) },
     ]);
     this.calling.push(name);
-    const term = this.term(body, scope.outermost.with(bound));
+    const term = this.term(body, scope.outermost.withWord(scope.word).with([...constants, ...bound]));
     this.calling.pop();
     return { ...term, span };
   }

@@ -5,6 +5,7 @@
 import type { Span } from "../../backend/diagnostics.ts";
 import type { Type } from "../../backend/target/types.ts";
 import type { Effect, Expression } from "../language/tree.ts";
+import type { Alias, Assembly, Elf, Region, Relocation, ShortForm } from "./machine-code.ts";
 
 export interface Named {
   readonly name: string;
@@ -15,6 +16,12 @@ export interface Named {
 export interface Model extends Named {
   /** The architectures, as in the first part of an LLVM triple, whose IR it compiles. */
   readonly triples: readonly string[];
+  /** Whether the triples are another CPU's, so that the input's CPU and features mean nothing. */
+  readonly standIn: boolean;
+  /** The folders that it was read from, the most basic first. */
+  readonly folders: readonly string[];
+  /** Whether the last of them declares other targets too. */
+  readonly family: boolean;
   readonly bigEndian: boolean;
   /** The integer type of addresses. */
   readonly word: Type;
@@ -25,6 +32,10 @@ export interface Model extends Named {
   readonly cpus: readonly Cpu[];
   /** What applies when neither the input nor the command line says. */
   readonly defaults: { readonly cpu: Cpu | undefined; readonly features: readonly Feature[] };
+  /** Those that an extension adds. They are among the defaults, and stay on whatever the input says. */
+  readonly ownFeatures: readonly Feature[];
+  /** Features that it lacks and that cannot be passed over. */
+  readonly refusedFeatures: readonly string[];
   readonly registers: readonly Register[];
   readonly classes: readonly RegisterClass[];
   readonly banks: readonly Bank[];
@@ -37,6 +48,12 @@ export interface Model extends Named {
   readonly itineraries: readonly Itinerary[];
   /** Empty for a CPU that is still growing. Where the input names none, the last that the features allow. */
   readonly abis: readonly Abi[];
+  readonly shortForms: readonly ShortForm[];
+  readonly aliases: readonly Alias[];
+  readonly relocations: readonly Relocation[];
+  readonly elf: Elf;
+  readonly assembly: Assembly;
+  readonly memory: readonly Region[];
 }
 
 export interface Feature extends Named {
@@ -114,12 +131,18 @@ export interface Immediate extends Named {
   readonly nonzero: boolean;
   /** Whether it names an address but is encoded as the distance from the instruction. */
   readonly relative: boolean;
-  /** If not empty, the only values allowed, by the names that assembly gives them. */
+  /** If not empty, the only values allowed (unless `numbers`), by the names that assembly gives them. */
   readonly names: ReadonlyMap<string, bigint>;
+  /** Whether values without a name are allowed. */
+  readonly numbers: boolean;
+  /** If set, assembly writes a negative value as an unsigned number of this many bits. */
+  readonly printBits: number | undefined;
   /** The value when assembly or a pattern leaves the operand out. */
   readonly default: bigint | undefined;
   /** The relocation operators under which it takes a symbol; "" if it takes a bare one. */
   readonly operators: readonly string[];
+  /** The names of the relocations that fill it. */
+  readonly relocations: readonly string[];
 }
 
 /** `temp` is written by the instruction but means nothing afterwards. */
@@ -163,12 +186,16 @@ export interface Instruction extends Named {
   readonly condition: Condition;
   /** Those that it writes come first. */
   readonly operands: readonly Operand[];
+  /** The positions of the operands that it reads, in the order that they were declared. */
+  readonly inputs: readonly number[];
   /** Text and operand positions. A pseudo-instruction that only the compiler uses has none. */
   readonly syntax: readonly (string | number)[] | undefined;
   /** A real instruction has an encoding; a pseudo-instruction has an expansion. */
   readonly encoding: Encoding | undefined;
   readonly expansion: readonly Step[] | undefined;
-  /** The most bytes that it takes. */
+  /** What the assembler puts in its place when its target is out of reach. */
+  readonly far: readonly Step[] | undefined;
+  /** The most bytes that it takes, while its target is within reach. */
   readonly bytes: number;
   /** Undefined if the spec gives no meaning: the instruction may then do anything. */
   readonly effects: readonly Effect[] | undefined;
@@ -241,6 +268,8 @@ export interface Pattern {
   /** A test on constant variables. */
   readonly guard: Expression | undefined;
   readonly steps: readonly Step[];
+  /** Set if `emit` ends in a bare value that no step writes: a variable, a register or a constant. */
+  readonly value: Argument | undefined;
 }
 
 export interface Itinerary extends Named {

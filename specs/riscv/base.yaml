@@ -19,11 +19,11 @@ operands:
   simm12:  { bits: 12, signed: true, relocations: [R_RISCV_LO12_I, R_RISCV_PCREL_LO12_I, R_RISCV_TPREL_LO12_I] }
   store12: { bits: 12, signed: true, relocations: [R_RISCV_LO12_S, R_RISCV_PCREL_LO12_S, R_RISCV_TPREL_LO12_S] }
   upper20: { bits: 20, relocations: [R_RISCV_HI20, R_RISCV_TPREL_HI20] }
-  pcrel20: { bits: 20, relocations: [R_RISCV_PCREL_HI20, R_RISCV_GOT_HI20, R_RISCV_TLS_GOT_HI20, R_RISCV_TLS_GD_HI20] }
+  pcrel20: { bits: 20, relocations: [R_RISCV_PCREL_HI20, R_RISCV_GOT_HI20, R_RISCV_TLS_GOT_HI20, R_RISCV_TLS_GD_HI20, R_RISCV_CALL_PLT] }
   shamt:   { bits: $shift }
   near:    { bits: 13, signed: true, align: 2, relative: true, relocations: [R_RISCV_BRANCH] }
   far:     { bits: 21, signed: true, align: 2, relative: true, relocations: [R_RISCV_JAL] }
-  callee:  { bits: 32, signed: true, align: 2, relative: true, relocations: [R_RISCV_CALL_PLT] }
+  callee:  { bits: 32, signed: true, align: 2, relative: true }
   symbol:  { bits: 32, signed: true, relative: true }
   accesses:
     bits: 4

@@ -10,7 +10,7 @@ targets:
   riscv64:
     parameters: { xlen: 64, shift: 6, abi: lp64, load: ld }
     triples: [riscv64]
-    defaults: { cpu: generic-rv64, features: [m, a, d] }
+    defaults: { cpu: generic-rv64, features: [m, a, f, d] }
 
 byteOrder: little
 pointerBits: $xlen
@@ -23,6 +23,9 @@ features:
   a:      { description: Atomic instructions, implies: [zaamo, zalrsc] }
   f:      { description: Single-precision floating point }
   d:      { description: Double-precision floating point, implies: [f] }
+
+# These take registers away.
+refusedFeatures: [e, reserve-x1..reserve-x31]
 
 cpus:
   generic-rv$xlen: { itinerary: single-issue }

@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+/** The command line. Each command lives in a bundle of its own, and only the one that is asked for is loaded. */
+import { Command } from "commander";
+import { version } from "../package.json";
+
+const COMMANDS: Readonly<Record<string, () => Promise<{ register(program: Command): void }>>> = {
+  gen: () => import("./gen.ts"),
+};
+
+async function main(): Promise<void> {
+  const program = new Command("isaforge")
+    .description("Describe a CPU in YAML; get its compiler backend, assembler, linker and simulator.")
+    .version(version);
+  const wanted = process.argv[2];
+  for (const load of Object.hasOwn(COMMANDS, wanted) ? [COMMANDS[wanted]] : Object.values(COMMANDS)) {
+    (await load()).register(program);
+  }
+  await program.parseAsync();
+}
+
+main().catch((error: unknown) => {
+  // Each bundle has its own copy of `UserError`, so `instanceof` would not know it.
+  const usersMistake = error instanceof Error && "diagnostics" in error;
+  console.error(usersMistake ? error.message : error);
+  process.exitCode = usersMistake ? 1 : 70;
+});

@@ -1,0 +1,27 @@
+/** What several commands share: options, and the printing of warnings. */
+import type { Command } from "commander";
+import { Diagnostics, formatDiagnostic } from "../backend/diagnostics.ts";
+import type { FeatureRequest } from "../backend/target/features.ts";
+
+export interface TargetOptions extends FeatureRequest {
+  /** A shipped name or a spec folder. */
+  readonly target?: string;
+}
+
+export function withTarget(command: Command): Command {
+  return command.option("--target <spec>", "a shipped target or a spec folder");
+}
+
+export function withFeatures(command: Command): Command {
+  return withTarget(command)
+    .option("--cpu <name>", "a CPU that the spec names")
+    .option("--features <list>", "features to turn on or off, as in +zbb,-c");
+}
+
+/** Runs a command's work and prints its warnings. Errors leave as a `UserError`. */
+export async function reporting(work: (diagnostics: Diagnostics) => Promise<void> | void): Promise<void> {
+  const diagnostics = new Diagnostics();
+  await work(diagnostics);
+  diagnostics.throwIfFailed();
+  for (const warning of diagnostics.all) console.error(formatDiagnostic(warning));
+}

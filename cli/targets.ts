@@ -1,0 +1,87 @@
+/** Chooses a generated target, by name, folder, triple or ELF header, and loads parts of it. */
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join, resolve } from "node:path";
+import { fail, type Diagnostics, type Span } from "../backend/diagnostics.ts";
+import { GENERATED } from "../generator/home.ts";
+import {
+  CACHE,
+  isCurrent,
+  MANIFEST,
+  manifestsIn,
+  readManifest,
+  type Manifest,
+} from "../generator/manifest.ts";
+
+export interface Target {
+  readonly folder: string;
+  readonly manifest: Manifest;
+}
+
+/** What `--target` gives: a shipped name, a folder or `folder:target`. A folder is regenerated if it changed. */
+export async function targetNamed(spec: string, diagnostics: Diagnostics): Promise<Target> {
+  if (/^\w[\w.-]*$/.test(spec) && existsSync(join(GENERATED, spec, MANIFEST)))
+    return targetAt(join(GENERATED, spec));
+  const [, folder = spec, name] = (!existsSync(spec) && /^(.*):([\w.-]+)$/.exec(spec)) || [];
+  const current = manifestsIn(resolve(folder, CACHE)).filter((target) =>
+    isCurrent(target.folder, target.manifest),
+  );
+  const cached = current.find(({ manifest }) =>
+    name === undefined ? !manifest.family : manifest.name === name,
+  );
+  if (cached !== undefined) return cached;
+  const { generate } = await import("../generator/generate.ts");
+  return targetAt(await generate(spec, diagnostics));
+}
+
+/** The shipped target for an LLVM triple, which the input gives at `span`. */
+export function targetForTriple(triple: string | undefined, span?: Span): Target {
+  const architecture = triple?.split("-")[0] ?? "";
+  return shippedTarget(
+    ({ triples }) => triples.includes(architecture),
+    triple ? `no shipped target compiles for '${triple}'` : "the input names no target",
+    span,
+  );
+}
+
+/** What an ELF file says of its target. `name` is the record that we write into ours. */
+export type ElfIdentity = Manifest["elf"] & { readonly name: string | undefined };
+
+export function targetForElf({ name, machine, bits, bigEndian }: ElfIdentity, path: string): Target {
+  if (name !== undefined)
+    return shippedTarget(
+      (manifest) => manifest.name === name,
+      `${path} was made for '${name}', which is not a shipped target`,
+    );
+  const matches = ({ elf }: Manifest): boolean =>
+    elf.machine === machine && elf.bits > 32 === bits > 32 && elf.bigEndian === bigEndian;
+  return shippedTarget(matches, `no shipped target has the ELF machine number ${machine} of ${path}`);
+}
+
+export function noTarget(): Target {
+  return shippedTarget(() => false, "nothing says which target this is for");
+}
+
+/** The exports of one of the target's entry modules. */
+export function loadEntry<T>({ folder }: Target, entry: string): T {
+  const path = resolve(folder, `${entry}.cjs`);
+  const require = createRequire(path);
+  // A long-lived process may have regenerated it since the last time.
+  if (!folder.startsWith(GENERATED)) delete require.cache[require.resolve(path)];
+  return require(path);
+}
+
+function targetAt(folder: string): Target {
+  return { folder, manifest: readManifest(folder) };
+}
+
+function shippedTarget(matches: (manifest: Manifest) => boolean, otherwise: string, span?: Span): Target {
+  const targets = manifestsIn(GENERATED);
+  const names = targets.map(({ manifest }) => manifest.name).join(", ");
+  return (
+    targets.find(({ manifest }) => matches(manifest)) ??
+    fail(span, otherwise, {
+      fix: names ? `give --target with a spec folder or one of ${names}` : "run 'isaforge gen' first",
+    })
+  );
+}

@@ -1,0 +1,72 @@
+/** What commands need to know of a generated target before they load any of it. Loads nothing heavy. */
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { GENERATED, HOME, SPECS } from "./home.ts";
+
+export const MANIFEST = "target.json";
+/** Where a user's folder keeps what is generated from it. */
+export const CACHE = ".isaforge";
+
+export interface Manifest {
+  readonly name: string;
+  /** Whether its folder declares other targets too. */
+  readonly family: boolean;
+  readonly triples: readonly string[];
+  readonly elf: { readonly machine: number; readonly bits: number; readonly bigEndian: boolean };
+  /** The folders of its spec, relative to the generated one. */
+  readonly sources: readonly string[];
+  /** Changes with any file of its spec, and with the tool. */
+  readonly fingerprint: string;
+}
+
+/** The files of a spec, in the order that they are read. */
+export function specFiles(folder: string): string[] {
+  const names = readdirSync(folder).filter((name) => /^[^.].*\.ya?ml$/i.test(name));
+  return names.sort().map((name) => join(folder, name));
+}
+
+/** Where the target `name`, read from `sources`, is generated. */
+export function outputFolder(name: string, sources: readonly string[]): string {
+  const own = resolve(sources[sources.length - 1]);
+  return resolve(own, "..") === SPECS ? join(GENERATED, name) : join(own, CACHE, name);
+}
+
+/** The targets that have been generated into the subfolders of `parent`. */
+export function manifestsIn(parent: string): { folder: string; manifest: Manifest }[] {
+  const folders = existsSync(parent)
+    ? readdirSync(parent)
+        .sort()
+        .map((name) => join(parent, name))
+    : [];
+  return folders
+    .filter((folder) => existsSync(join(folder, MANIFEST)))
+    .map((folder) => ({ folder, manifest: readManifest(folder) }));
+}
+
+export function readManifest(folder: string): Manifest {
+  return JSON.parse(readFileSync(join(folder, MANIFEST), "utf8"));
+}
+
+export function fingerprintOf(
+  sources: readonly string[],
+  folder: string,
+): Pick<Manifest, "sources" | "fingerprint"> {
+  // Loading node:crypto takes milliseconds that shipped targets need not pay.
+  const hash = process.getBuiltinModule("node:crypto").createHash("sha256");
+  const buildId = join(HOME, "dist/build-id");
+  if (existsSync(buildId)) hash.update(readFileSync(buildId));
+  for (const source of [...sources, join(SPECS, "common")].filter((each) => existsSync(each))) {
+    for (const path of specFiles(source))
+      hash.update(`\0${relative(source, path)}\0`).update(readFileSync(path));
+  }
+  return { sources: sources.map((source) => relative(folder, source)), fingerprint: hash.digest("hex") };
+}
+
+export function isCurrent(folder: string, { sources, fingerprint }: Manifest): boolean {
+  return (
+    fingerprintOf(
+      sources.map((source) => resolve(folder, source)),
+      folder,
+    ).fingerprint === fingerprint
+  );
+}

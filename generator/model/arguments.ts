@@ -1,0 +1,126 @@
+/** What a call in an expansion or a pattern passes for one operand. */
+import { fail, nearestMatch, type Span } from "../../backend/diagnostics.ts";
+import { bitsOf } from "../../backend/target/types.ts";
+import { evaluate } from "../language/evaluate.ts";
+import type { Syntax } from "../language/parser.ts";
+import { constant, nodesOf, type Expression } from "../language/tree.ts";
+import { typeExpression, type Scope } from "../language/typer.ts";
+import { Text } from "../read/values.ts";
+import type { Context } from "./context.ts";
+import { requireFit } from "./immediates.ts";
+import type {
+  Argument,
+  Immediate,
+  ImmediateOperand,
+  Instruction,
+  Operand,
+  RegisterOperand,
+} from "./model.ts";
+
+export type Call = Extract<Syntax, { kind: "call" }>;
+
+export function calleeOf({ name, span }: Call, context: Context): Instruction {
+  return context.instructions.get(
+    new Text(name, { ...span, end: Math.min(span.end, span.start + name.length) }),
+  );
+}
+
+/** Pairs each of the operands at `positions` with its input. Only those with a default may lack one. */
+export function pairInputs(
+  call: Call,
+  operands: readonly Operand[],
+  positions: readonly number[],
+): Map<number, Syntax | undefined> {
+  const optional = (operand: Operand): boolean =>
+    operand.kind === "immediate" && operand.immediate.default !== undefined;
+  const needed = positions.findLastIndex((position) => !optional(operands[position])) + 1;
+  if (call.inputs.length < needed || call.inputs.length > positions.length) {
+    const names = positions.map((position) => operands[position].name);
+    fail(
+      call.span,
+      `${call.name}() takes ${names.length === 0 ? "nothing" : names.join(", ")}, but is given ${call.inputs.length}`,
+    );
+  }
+  return new Map(positions.map((position, index) => [position, call.inputs[index]]));
+}
+
+/** A register named outright, if `syntax` is one. */
+export function namedRegister(
+  syntax: Syntax,
+  operand: RegisterOperand | undefined,
+  scope: Scope,
+  context: Context,
+): Argument | undefined {
+  if (syntax.kind !== "name" || scope.find(syntax.name)?.kind !== "register") return undefined;
+  const register = context.registers.get(new Text(syntax.name, syntax.span));
+  if (operand !== undefined && !operand.class.registers.includes(register)) {
+    fail(syntax.span, `'${operand.name}' is in ${operand.class.name}, which does not hold ${syntax.name}`);
+  }
+  return { kind: "register", register };
+}
+
+/** An expression whose only variables are `constants`. */
+export function requireConstant(value: Expression, constants: (name: string) => boolean): Expression {
+  for (const node of nodesOf(value)) {
+    if (node.kind === "constant" || node.kind === "apply" || node.kind === "slice") continue;
+    if (node.kind === "variable" && constants(node.name)) continue;
+    fail(node.span, `${"name" in node ? `'${node.name}'` : "this"} is not a constant`);
+  }
+  return value;
+}
+
+/** The number that `value` gives an immediate, if it has no variables. */
+export function fixedValue(value: Expression, { signed }: Immediate): bigint | undefined {
+  if (nodesOf(value).some(({ kind }) => kind === "variable")) return undefined;
+  const bits = evaluate(value, ({ span }) => fail(span, "floats cannot be computed here"));
+  return signed ? BigInt.asIntN(bitsOf(value.type), bits) : bits;
+}
+
+export interface Names {
+  readonly scope: Scope;
+  /** How a name may fill an immediate other than as a number. */
+  addressKind(name: string): "symbol" | "label" | "variable" | undefined;
+  isConstant(name: string): boolean;
+}
+
+/** `syntax` is undefined where the call leaves the operand to its default. */
+export function immediateArgument(
+  syntax: Syntax | undefined,
+  operand: ImmediateOperand,
+  names: Names,
+  at: Span,
+): Argument {
+  const { immediate } = operand;
+  const { scope } = names;
+  const named =
+    syntax?.kind === "name" && scope.find(syntax.name)?.kind !== "variable"
+      ? immediate.names.get(syntax.name)
+      : undefined;
+  if (syntax === undefined || named !== undefined) {
+    return {
+      kind: "constant",
+      value: constant(scope.word, named ?? immediate.default ?? 0n, syntax?.span ?? at),
+    };
+  }
+  const operator = syntax.kind === "call" && syntax.name.startsWith("%") ? syntax.name : undefined;
+  const [inner, extra] = syntax.kind === "call" && operator ? syntax.inputs : [syntax];
+  const kind = inner?.kind === "name" && !extra ? names.addressKind(inner.name) : undefined;
+  if (kind === "variable" && operator === undefined && inner.kind === "name")
+    return { kind, name: inner.name };
+  if (kind === undefined && operator !== undefined)
+    fail(syntax.span, `${operator}() takes one symbol or label`);
+  if (kind !== undefined && inner.kind === "name") {
+    if (!immediate.operators.includes(operator ?? "")) {
+      fail(
+        syntax.span,
+        `'${operand.name}' is a ${immediate.name}, which has no relocation for ${operator ?? "a bare symbol"}`,
+        nearestMatch(operator ?? "", immediate.operators),
+      );
+    }
+    return { kind: kind === "label" ? kind : "symbol", name: inner.name, operator };
+  }
+  const value = requireConstant(typeExpression(syntax, scope), (name) => names.isConstant(name));
+  const number = fixedValue(value, immediate);
+  if (number !== undefined) requireFit(number, immediate, syntax.span);
+  return { kind: "constant", value };
+}

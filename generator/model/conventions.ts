@@ -1,0 +1,141 @@
+/** What surrounds the instructions: ELF conventions, the dialect of assembly, and the memory map. */
+import { fail, nearestMatch } from "../../backend/diagnostics.ts";
+import type { Attributes } from "../../backend/target/machine-code.ts";
+import { bigintOf, choiceOf, integerOf, nameOf, wordOf } from "../read/scalars.ts";
+import type { Entry, EntryOf } from "../read/spec.ts";
+import { entriesOf, type Text } from "../read/values.ts";
+import type { Context } from "./context.ts";
+import type { Assembly, Elf, Region } from "./machine-code.ts";
+import { Expansion } from "./steps.ts";
+import { attemptEntry, buildAll, mapAll } from "./table.ts";
+import type { Diagnostics } from "../../backend/diagnostics.ts";
+
+const PLAIN_ELF: Elf = { machine: 0, flags: [], attributes: undefined, symbols: [], dynamicTlsBias: 0 };
+const PLAIN_ASSEMBLY: Assembly = {
+  comment: "#",
+  data: [],
+  alignsInBytes: false,
+  nop: [],
+  options: [],
+  ignoredSuffixes: [],
+};
+
+export function buildElf(context: Context): Elf {
+  const { spec, diagnostics } = context;
+  const abis = context.table("abis", "ABI", (_, { name }) => name.text);
+  const elf =
+    spec.elf &&
+    attemptEntry(spec.elf, diagnostics, (keys, entry): Elf => {
+      const attributes: Attributes | undefined = keys.attributes && {
+        section: wordOf(keys.attributes.section),
+        type: integerOf(keys.attributes.type, 1, 0xffff_ffff),
+        vendor: wordOf(keys.attributes.vendor),
+        tags: mapAll(entriesOf(keys.attributes.tags), ([name, { tag, value, text, features }]) => ({
+          name: nameOf(name),
+          tag: integerOf(tag),
+          value: text ? wordOf(text) : value && integerOf(value),
+          features: buildAll(
+            entriesOf(features).map((pair) => ({ ...entry, value: pair })),
+            diagnostics,
+            ([feature, word]) => ({ feature: context.features.get(feature).id, text: wordOf(word) }),
+          ),
+        })),
+      };
+      return {
+        machine: keys.machine ? integerOf(keys.machine, 0, 0xffff) : 0,
+        flags: buildAll(
+          (keys.flags ?? []).map((value) => ({ ...entry, value })),
+          diagnostics,
+          (flag) => ({
+            value: integerOf(flag.value, 0, 0xffff_ffff),
+            abis: abis.getAll(flag.abis),
+            condition: context.conditionOf(flag),
+          }),
+        ),
+        attributes,
+        symbols: mapAll(entriesOf(keys.symbols), ([name, place]) => {
+          const [section = place, offset] = place.pieces(/[^\s+][^+]*?(?=\s*(\+|$))/g);
+          return { name: wordOf(name), section: wordOf(section), offset: offset ? integerOf(offset) : 0 };
+        }),
+        dynamicTlsBias: keys.dynamicTlsBias ? integerOf(keys.dynamicTlsBias) : 0,
+      };
+    });
+  return elf ?? PLAIN_ELF;
+}
+
+export function buildAssembly(context: Context): Assembly {
+  const { spec, diagnostics, features } = context;
+  const checkChanges = (changes: Text): string => {
+    for (const { text, span } of changes.pieces(/[^\s,]+/g)) {
+      if (!/^[+-]/.test(text) || !features.has(text.slice(1))) {
+        fail(
+          span,
+          `expected '+' or '-' and a feature, found '${text}'`,
+          nearestMatch(text.slice(1), features.names()),
+        );
+      }
+    }
+    return changes.text;
+  };
+  const assembly =
+    spec.assembly &&
+    attemptEntry(spec.assembly, diagnostics, (keys, entry): Assembly => {
+      if (keys.comment && !/^([#;!@|]|\/\/|--)$/.test(keys.comment.text))
+        fail(keys.comment.span, "a comment starts with one of # ; ! @ | // --");
+      return {
+        comment: keys.comment?.text ?? PLAIN_ASSEMBLY.comment,
+        data: mapAll(entriesOf(keys.data), ([name, bytes]) => {
+          if (!/^\.\w+$/.test(name.text)) fail(name.span, "a directive is a dot and a name, such as .word");
+          return [name.text.toLowerCase(), Number(choiceOf(bytes, ["1", "2", "4", "8"]))] as const;
+        }),
+        alignsInBytes: choiceOf(keys.align, ["power", "bytes"]) === "bytes",
+        nop:
+          (keys.nop &&
+            attemptEntry({ ...entry, value: keys.nop }, diagnostics, (nop) =>
+              new Expansion(nop, [], context).steps(),
+            )) ??
+          [],
+        options: mapAll(
+          entriesOf(keys.options),
+          ([word, changes]) => [wordOf(word), checkChanges(changes)] as const,
+        ),
+        ignoredSuffixes: mapAll(keys.ignoredSuffixes, wordOf),
+      };
+    });
+  return assembly ?? PLAIN_ASSEMBLY;
+}
+
+export function buildMemory(
+  entries: readonly Entry<EntryOf<"memory">>[],
+  diagnostics: Diagnostics,
+): Region[] {
+  const regions: Region[] = [];
+  const claimed = new Set<string>();
+  const claim = (verb: string, contents: readonly Text[] | undefined): string[] =>
+    mapAll(contents, (content) => {
+      if (!content.text.startsWith(".")) choiceOf(content, ["code", "constants", "data", "zeros"]);
+      if (claimed.has(`${verb} ${content.text}`))
+        fail(content.span, `another region ${verb} '${content.text}' already`);
+      claimed.add(`${verb} ${content.text}`);
+      return wordOf(content);
+    });
+  return buildAll(entries, diagnostics, (keys, { name }) => {
+    const [start, size] = [keys.start, keys.size].map((text) => {
+      const value = bigintOf(text);
+      return value >= 0n && value < 1n << 52n
+        ? Number(value)
+        : fail(text.span, "expected a number from 0 to 2^52");
+    });
+    const other = regions.find((region) => region.start < start + size && start < region.start + region.size);
+    if (other) fail(name.span, `the region '${name.text}' overlaps '${other.name}'`);
+    const region = {
+      name: nameOf(name),
+      start,
+      size,
+      holds: claim("holds", keys.holds),
+      stores: claim("stores", keys.stores),
+    };
+    regions.push(region);
+    return region;
+  });
+}

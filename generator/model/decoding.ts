@@ -1,0 +1,127 @@
+/**
+ * The decision tree that tells encodings apart, for the disassembler, the simulator and the check that no two
+ * instructions decode alike. It tests the window: the first four bytes, read in the target's byte order.
+ */
+import type { Diagnostics } from "../../backend/diagnostics.ts";
+import { allOf, isSatisfiable } from "./features.ts";
+import type { Condition, Encoding, Named } from "./model.ts";
+
+export interface Encoded {
+  readonly encoding: Encoding;
+}
+
+export type DecisionTree<T> =
+  /** The candidates, most specific first. Each must still be checked in full. */
+  | { readonly kind: "leaf"; readonly candidates: readonly T[] }
+  /** Goes on by the value of `bits` bits of the window, from bit `at` up. No case means no instruction. */
+  | {
+      readonly kind: "switch";
+      readonly at: number;
+      readonly bits: number;
+      readonly cases: ReadonlyMap<number, DecisionTree<T>>;
+    };
+
+interface Candidate<T> {
+  readonly item: T;
+  readonly mask: number;
+  readonly value: number;
+}
+
+const MAX_SWITCH_BITS = 8;
+const MAX_LEAF = 6;
+
+export function buildDecisionTree<T extends Encoded>(
+  items: readonly T[],
+  bigEndian: boolean,
+): DecisionTree<T> {
+  const fixedBits = ({ encoding }: T): number => encoding.mask.toString(2).replaceAll("0", "").length;
+  const candidates = items
+    .toSorted((a, b) => fixedBits(b) - fixedBits(a))
+    .map((item) => {
+      const { mask, value } = leadingBytes(item.encoding, 4, bigEndian);
+      return { item, mask: Number(mask) | 0, value: Number(value) | 0 };
+    });
+  return split(candidates, 0);
+}
+
+/** The fixed bits among the first `bytes` bytes from where an instruction starts. */
+export function leadingBytes(
+  encoding: Encoding,
+  bytes: number,
+  bigEndian: boolean,
+): { mask: bigint; value: bigint } {
+  const place = (bits: bigint): bigint =>
+    BigInt.asUintN(8 * bytes, bigEndian ? bits << BigInt(8 * (bytes - encoding.bytes)) : bits);
+  return { mask: place(encoding.mask), value: place(encoding.value) };
+}
+
+function split<T>(candidates: readonly Candidate<T>[], tested: number): DecisionTree<T> {
+  let [common, zeros, ones] = [~tested, 0, 0];
+  for (const { mask, value } of candidates)
+    [common, zeros, ones] = [common & mask, zeros | (mask & ~value), ones | value];
+  const telling = zeros & ones & ~tested;
+  let [at, bits] = [lowestBit(telling & common), 1];
+  if ((telling & common) !== 0) {
+    for (let more = 1; more < MAX_SWITCH_BITS && at + more < 32 && (common >>> (at + more)) & 1; more++) {
+      if ((telling >>> (at + more)) & 1) bits = more + 1;
+    }
+  } else if (telling !== 0 && candidates.length > MAX_LEAF) {
+    // No bit is fixed in all, so those that leave this one open go down both ways.
+    const fixers = (bit: number): number =>
+      (telling >>> bit) & 1 ? candidates.filter(({ mask }) => (mask >>> bit) & 1).length : 0;
+    const counts = Array.from({ length: 32 }, (_, bit) => fixers(bit));
+    at = counts.indexOf(Math.max(...counts));
+  } else return { kind: "leaf", candidates: candidates.map(({ item }) => item) };
+
+  const field = ((1 << bits) - 1) << at;
+  const cases = new Map<number, DecisionTree<T>>();
+  for (let key = 0; key < 1 << bits; key++) {
+    const fitting = candidates.filter(({ mask, value }) => (((key << at) ^ value) & mask & field) === 0);
+    if (fitting.length > 0) cases.set(key, split(fitting, tested | field));
+  }
+  return { kind: "switch", at, bits, cases };
+}
+
+function lowestBit(mask: number): number {
+  return 31 - Math.clz32(mask & -mask);
+}
+
+type Checked = Named & Encoded & { readonly condition: Condition };
+
+/** Two encodings may share a bit pattern under one feature set only if one is strictly more specific. */
+export function checkDecoding(items: readonly Checked[], bigEndian: boolean, diagnostics: Diagnostics): void {
+  const order = new Map(items.map((item, index) => [item, index]));
+  const reported = new Set<Checked>();
+  const visit = (tree: DecisionTree<Checked>): void => {
+    if (tree.kind === "switch") return tree.cases.forEach(visit);
+    const candidates = tree.candidates.toSorted((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0));
+    candidates.forEach((later, index) => {
+      const earlier = candidates.find(
+        (other, position) => position < index && decodeAlike(other, later, bigEndian),
+      );
+      if (earlier === undefined || reported.has(later)) return;
+      reported.add(later);
+      const example =
+        earlier.encoding.bytes === later.encoding.bytes
+          ? earlier.encoding.value | later.encoding.value
+          : later.encoding.value;
+      diagnostics.error(
+        later.span,
+        `'${later.name}' and '${earlier.name}' decode alike: 0x${example.toString(16).padStart(2 * later.encoding.bytes, "0")} could be either`,
+        {
+          notes: [{ span: earlier.span, text: `'${earlier.name}' is here` }],
+          fix: "change a fixed field of one, or keep them apart with 'requires' and 'unless'",
+        },
+      );
+    });
+  };
+  visit(buildDecisionTree(items, bigEndian));
+}
+
+function decodeAlike(first: Checked, second: Checked, bigEndian: boolean): boolean {
+  const bytes = Math.max(first.encoding.bytes, second.encoding.bytes);
+  const [a, b] = [first, second].map(({ encoding }) => leadingBytes(encoding, bytes, bigEndian));
+  const shared = a.mask & b.mask;
+  if (((a.value ^ b.value) & shared) !== 0n || (shared === a.mask) !== (shared === b.mask)) return false;
+  return isSatisfiable(allOf(first.condition, second.condition));
+}

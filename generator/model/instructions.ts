@@ -1,0 +1,194 @@
+/** Instructions and pseudo-instructions, each with the keys of its formats. */
+import { fail, nearestMatch } from "../../backend/diagnostics.ts";
+import { typeEffects } from "../language/effects.ts";
+import { parseStatements } from "../language/parser.ts";
+import type { Effect } from "../language/tree.ts";
+import { choiceOf, identifierOf, integerOf, nameOf, wordOf } from "../read/scalars.ts";
+import type { Entry, EntryOf } from "../read/spec.ts";
+import { entriesOf, overlay, type Mapping, type Text } from "../read/values.ts";
+import type { Context } from "./context.ts";
+import { namesIn, readEncoding } from "./encoding.ts";
+import { allOf, isSatisfiable } from "./features.ts";
+import type { Condition, Encoding, Instruction, Operand, Register, Step } from "./model.ts";
+import { bindingsOf, isRead, isWritten, mnemonicOf, readOperands, readSyntax } from "./operands.ts";
+import { readExpansion } from "./steps.ts";
+import { attemptEntry, mapAll, together, type Table } from "./table.ts";
+
+export type Description = EntryOf<"instructions">;
+
+// prettier-ignore
+const KEYS = [
+  "format", "mnemonic", "operands", "syntax", "encoding", "does", "expand", "far", "means", "atomic", "itinerary",
+  "cost", "requires", "unless", "when",
+];
+const MAX_EXPANSION_BYTES = 4096;
+
+export function formatTable(context: Context): Table<Description, Description> {
+  return context.table("formats", "format", (own, { name }) => {
+    nameOf(name);
+    return withFormat(own, context);
+  });
+}
+
+export function withFormat(own: Description, { formats }: Context): Description {
+  return own.format ? overlay(formats.get(own.format), own) : own;
+}
+
+export function instructionTable(context: Context): Table<Description, Instruction> {
+  return context.table("instructions", "instruction", (own, entry): Instruction => {
+    const name = identifierOf(entry.name);
+    const { span } = entry.name;
+    const keys = withFormat(own, context);
+    if (keys.means)
+      fail(span, `'${name}' has 'means', which is for short forms`, { fix: "a meaning goes under 'does'" });
+    const declared = readOperands(keys.operands, false, context);
+    const operands = [...declared.filter(isWritten), ...declared.filter((operand) => !isWritten(operand))];
+    const [condition, syntax, encoding, expansion, effects, atomic, cost] = together(
+      () => readCondition(keys, entry, context),
+      () => syntaxOf(keys, entry.name, operands),
+      () => encodingOf(keys, own, entry.name, operands),
+      () => (keys.expand && !own.encoding ? readExpansion(keys.expand, operands, context) : undefined),
+      () => keys.does && readMeaning(keys.does, operands, context),
+      () => keys.atomic && choiceOf(keys.atomic, ["relaxed", "acquire", "release", "sequential"]),
+      () => keys.cost && integerOf(keys.cost, 0, 10_000),
+    );
+    const parts = expansion?.map((step) => step.instruction) ?? [];
+    const bytes = encoding?.bytes ?? parts.reduce((sum, part) => sum + part.bytes, 0);
+    if (bytes > MAX_EXPANSION_BYTES)
+      fail(span, `'${name}' expands to more than ${MAX_EXPANSION_BYTES} bytes`);
+    return {
+      name,
+      span,
+      id: -1,
+      mnemonic: syntax ? mnemonicOf(syntax) : name,
+      condition: allOf(condition, ...parts.map((part) => part.condition)),
+      operands,
+      inputs: declared.filter(isRead).map((operand) => operands.indexOf(operand)),
+      syntax,
+      encoding,
+      expansion,
+      far: undefined,
+      bytes,
+      effects,
+      does: keys.does?.text.trim(),
+      atomic,
+      clobbers: clobbersOf(expansion ?? [], effects, context),
+      itinerary: keys.itinerary?.text,
+      cost: cost ?? (encoding ? 1 : parts.reduce((sum, part) => sum + part.cost, 0)),
+    };
+  });
+}
+
+/** Far forms are read last, because a branch and its opposite use each other. */
+export function addFarForms(instructions: readonly Instruction[], context: Context): void {
+  const byName = new Map(instructions.map((instruction) => [instruction.name, instruction]));
+  for (const entry of context.spec.named.instructions) {
+    const instruction = byName.get(entry.name.text);
+    if (instruction === undefined) continue;
+    attemptEntry(entry, context.diagnostics, (own) => {
+      const { far } = withFormat(own, context);
+      if (far === undefined) return;
+      const reaches = instruction.operands.some(
+        (operand) => operand.kind === "immediate" && operand.immediate.relative,
+      );
+      if (!reaches || !instruction.encoding)
+        fail(far.span, "'far' is for real instructions that have a relative operand");
+      Object.assign(instruction, { far: readExpansion(far, instruction.operands, context) });
+    });
+  }
+}
+
+export function readCondition(keys: Description, entry: Entry<unknown>, context: Context): Condition {
+  const condition = context.conditionOf(entry, keys);
+  if (!isSatisfiable(condition))
+    fail(entry.name.span, `'${entry.name.text}' requires a feature that its 'unless' rules out`);
+  return condition;
+}
+
+export function syntaxOf(
+  keys: Description,
+  name: Text,
+  operands: readonly Operand[],
+): (string | number)[] | undefined {
+  if (keys.syntax) return readSyntax(keys.syntax, wordOf(keys.mnemonic ?? name), operands);
+  if (keys.expand) return undefined;
+  fail(name.span, `'${name.text}' needs a 'syntax'`);
+}
+
+/** Undefined for a pseudo-instruction. Also checks that the entry's `own` other keys are fields. */
+export function encodingOf(
+  keys: Description,
+  own: Description,
+  name: Text,
+  operands: readonly Operand[],
+): Encoding | undefined {
+  const { encoding, expand } = keys;
+  const fields = namesIn(encoding).filter((field) => !operands.some((operand) => operand.name === field));
+  mapAll(entriesOf(own), ([{ text, span }]) => {
+    if (KEYS.includes(text) || fields.includes(text)) return;
+    fail(
+      span,
+      `'${text}' is neither a key of instructions nor a field of this encoding`,
+      nearestMatch(text, [...fields, ...KEYS]),
+    );
+  });
+  if (own.encoding && own.expand) fail(name.span, `'${name.text}' has both an 'encoding' and an 'expand'`);
+  if (expand && !own.encoding) return undefined;
+  if (!encoding)
+    fail(name.span, `'${name.text}' needs an 'encoding', or an 'expand' if it is a pseudo-instruction`);
+  return readEncoding(encoding, { name: name.text, span: name.span }, operands, (field) => {
+    if (KEYS.includes(field.text))
+      fail(field.span, `'${field.text}' is a key of instructions, so it cannot name a field`);
+    return (
+      ((keys as Mapping)[field.text] as Text | undefined) ??
+      fail(name.span, `'${name.text}' gives no value for the field '${field.text}'`, {
+        notes: [{ span: field.span, text: "the field is here" }],
+      })
+    );
+  });
+}
+
+function readMeaning(does: Text, operands: readonly Operand[], context: Context): Effect[] {
+  const effects = typeEffects(
+    parseStatements(does),
+    context.scopeOf(does).with(bindingsOf(operands, context)),
+  );
+  mapAll(operands, (operand) => {
+    if (operand.kind === "immediate" || operand.access === "in" || operand.access === "temp") return;
+    if (
+      effects.some(
+        (effect) =>
+          effect.kind === "write" && effect.target.kind === "variable" && effect.target.name === operand.name,
+      )
+    )
+      return;
+    fail(does.span, `this meaning never writes the output '${operand.name}'`);
+  });
+  return effects;
+}
+
+function clobbersOf(
+  steps: readonly Step[],
+  effects: readonly Effect[] | undefined,
+  { registers }: Context,
+): Register[] {
+  const writtenBy = (meaning: readonly Effect[] = []): Register[] =>
+    meaning.flatMap(
+      (effect) =>
+        (effect.kind === "write" &&
+          effect.target.kind === "register" &&
+          registers.byName.get(effect.target.name)) ||
+        [],
+    );
+  const named = writtenBy(effects);
+  const written = steps.flatMap(({ instruction, arguments: passed }) => [
+    ...instruction.clobbers,
+    ...writtenBy(instruction.effects),
+    ...passed.flatMap((argument, index) =>
+      argument.kind === "register" && isWritten(instruction.operands[index]) ? [argument.register] : [],
+    ),
+  ]);
+  return [...new Set(written)].filter(
+    (register) => register.constant === undefined && !named.includes(register),
+  );
+}

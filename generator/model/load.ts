@@ -1,0 +1,109 @@
+/** From a spec's files to its checked model. */
+import { fail, type Diagnostics } from "../../backend/diagnostics.ts";
+import { integerType } from "../../backend/target/types.ts";
+import { choiceOf, expandRanges, flagOf, integerOf, nameOf } from "../read/scalars.ts";
+import { readSpec, type Spec } from "../read/spec.ts";
+import { buildAbis } from "./abis.ts";
+import { buildAliases, buildShortForms } from "./aliases.ts";
+import { Context } from "./context.ts";
+import { buildAssembly, buildElf, buildMemory } from "./conventions.ts";
+import { checkDecoding } from "./decoding.ts";
+import { addFarForms } from "./instructions.ts";
+import { checkItineraryClasses, itineraryTable } from "./itineraries.ts";
+import type { Cpu, Model } from "./model.ts";
+import { buildPatterns } from "./patterns.ts";
+import { buildBanks, isSubset } from "./registers.ts";
+import { buildRelocations } from "./relocations.ts";
+import { abandon, attemptEntry, buildAll, mapAll, numbered } from "./table.ts";
+
+/**
+ * Reads a shipped target by name, or a folder (`folder:target` for one of a family). Throws a `UserError` with
+ * every mistake if there is any; warnings stay in `diagnostics`.
+ */
+export function loadModel(nameOrFolder: string, diagnostics: Diagnostics): Model {
+  const model = diagnostics.attempt(() => buildModel(readSpec(nameOrFolder, diagnostics), diagnostics));
+  diagnostics.throwIfFailed();
+  if (model === undefined) throw new Error(`${nameOrFolder} was given up without a message`);
+  return model;
+}
+
+function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
+  const pointerBits =
+    spec.pointerBits ??
+    fail(spec.name.span, "this spec does not say how wide an address is", {
+      fix: "add a line such as 'pointerBits: 32'",
+    });
+  const context = new Context(
+    spec,
+    integerType(integerOf(pointerBits.value ?? abandon(), 8, 64)),
+    diagnostics,
+  );
+  const bigEndian =
+    (spec.byteOrder &&
+      attemptEntry(spec.byteOrder, diagnostics, (order) => choiceOf(order, ["little", "big"]))) === "big";
+  const features = numbered(context.features.all());
+  const classes = numbered(context.classes.all().filter((each) => !isSubset(each)));
+  const immediates = numbered(context.immediates.all());
+  context.formats.all();
+  const instructions = numbered(context.instructions.all());
+  addFarForms(instructions, context);
+  const shortForms = buildShortForms(context);
+  const encoded = [
+    ...instructions.flatMap((each) => (each.encoding ? [{ ...each, encoding: each.encoding }] : [])),
+    ...shortForms,
+  ];
+  checkDecoding(encoded, bigEndian, diagnostics);
+  const itineraries = itineraryTable(context);
+  checkItineraryClasses(instructions, itineraries.all(), context);
+  const cpus = context.table("cpus", "CPU", (keys, { name }): Cpu => ({
+    name: nameOf(name),
+    span: name.span,
+    features: context.features.getAll(keys.features),
+    itinerary: keys.itinerary && itineraries.get(keys.itinerary),
+  }));
+
+  const added = new Set(spec.named.features.filter(({ layer }) => layer > 0).map(({ name }) => name.text));
+  const ownFeatures = features.filter(({ name }) => added.has(name));
+  const { defaults, triples, standIn } = spec.target;
+  const kept = defaults?.features?.filter(({ text }) => !spec.removed.get("features")?.has(text));
+  return {
+    name: spec.name.text,
+    span: spec.name.span,
+    folders: spec.folders,
+    family: spec.family,
+    triples: diagnostics.attempt(() => mapAll(triples, nameOf)) ?? [],
+    standIn: flagOf(standIn),
+    bigEndian,
+    word: context.word,
+    codeAlignment: Math.min(4, ...encoded.map(({ encoding: { bytes } }) => bytes & -bytes)),
+    features,
+    cpus: cpus.all(),
+    defaults: {
+      cpu: diagnostics.attempt(() => defaults?.cpu && cpus.get(defaults.cpu)),
+      features: [
+        ...new Set([...(diagnostics.attempt(() => context.features.getAll(kept)) ?? []), ...ownFeatures]),
+      ],
+    },
+    ownFeatures,
+    refusedFeatures: buildAll(spec.refusedFeatures, diagnostics, (name) => expandRanges([name]).map(nameOf))
+      .flat()
+      .filter((name) => !context.features.has(name)),
+    registers: context.registers.all,
+    classes,
+    banks: buildBanks(context),
+    immediates,
+    operators: [...new Set(immediates.flatMap(({ operators }) => operators))].filter(
+      (operator) => operator !== "",
+    ),
+    instructions,
+    patterns: buildPatterns(context),
+    itineraries: itineraries.all(),
+    abis: buildAbis(context),
+    shortForms,
+    aliases: buildAliases(context),
+    relocations: buildRelocations(encoded, context),
+    elf: buildElf(context),
+    assembly: buildAssembly(context),
+    memory: buildMemory(spec.named.memory, diagnostics),
+  };
+}

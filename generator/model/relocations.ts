@@ -1,0 +1,108 @@
+/** Relocations. Where one writes in an instruction is taken from the encodings that use its operand. */
+import { fail } from "../../backend/diagnostics.ts";
+import { VIAS } from "../../backend/target/machine-code.ts";
+import { I1, I64, type Type } from "../../backend/target/types.ts";
+import { parseExpression } from "../language/parser.ts";
+import type { Expression } from "../language/tree.ts";
+import { typeExpression, type Binding } from "../language/typer.ts";
+import { choiceOf, flagOf, identifierOf, integerOf } from "../read/scalars.ts";
+import type { Text } from "../read/values.ts";
+import { requireConstant } from "./arguments.ts";
+import type { Context } from "./context.ts";
+import type { Patch, Relocation } from "./machine-code.ts";
+import type { Encoding, Immediate, Named, Operand } from "./model.ts";
+import { mapAll, together } from "./table.ts";
+
+type User = Named & { readonly operands: readonly Operand[]; readonly encoding: Encoding };
+
+/** `users` are the real instructions and the short forms. */
+export function buildRelocations(users: readonly User[], context: Context): Relocation[] {
+  const immediates = context.immediates.all();
+  const numbers = new Map<number, Text>();
+  const table = context.table("relocations", "relocation", (keys, { name }): Relocation => {
+    const number = integerOf(keys.number, 0, context.word > 32 ? 0x7fff_ffff : 255);
+    const twin = numbers.get(number);
+    if (twin)
+      fail(keys.number.span, `${twin.text} has the number ${number} too`, {
+        notes: [{ span: twin.span, text: "it is here" }],
+      });
+    numbers.set(number, name);
+
+    const variables = keys.bits ? ["S", "P", "old"] : ["S", "P"];
+    const read = (text: Text, type?: Type): Expression => {
+      const scope = context
+        .scopeOf(text)
+        .withWord(I64)
+        .with(
+          variables.map((each): [string, Binding] => [each, { kind: "variable", access: "in", type: I64 }]),
+        );
+      return requireConstant(typeExpression(parseExpression(text), scope, type), (each) =>
+        variables.includes(each),
+      );
+    };
+    const patchesOf = (kinds: readonly Immediate[], at: number, text: Text): Patch[] => {
+      const [place, value] = [placeOf(kinds, name, users), read(text)];
+      return place ? [{ ...place, at, value }] : [];
+    };
+    const kinds = immediates.filter(({ relocations }) => relocations.includes(name.text));
+    if (kinds.length > 0 && (keys.bits || !keys.value))
+      fail(name.span, `${name.text} fills '${kinds[0].name}', so it needs a 'value' and no 'bits'`);
+    const [check, own, also, data] = together(
+      () => keys.check && read(keys.check, I1),
+      () => (keys.value && !keys.bits ? patchesOf(kinds, 0, keys.value) : []),
+      () =>
+        mapAll(keys.also, ({ at, operand, value }) =>
+          patchesOf([context.immediates.get(operand)], integerOf(at, 0, 255), value),
+        ),
+      () =>
+        keys.bits && {
+          bits: integerOf(keys.bits, 1, 64),
+          value: read(keys.value ?? fail(name.span, `${name.text} has 'bits', so it needs a 'value'`)),
+        },
+    );
+    return {
+      name: identifierOf(name),
+      span: name.span,
+      number,
+      operator: keys.operator?.text ?? "",
+      via: keys.via ? choiceOf(keys.via, VIAS) : "symbol",
+      check,
+      patches: own.length > 0 ? [...own, ...also.flat()] : [],
+      data,
+      padding: flagOf(keys.padding),
+    };
+  });
+  // One that fills an operand which no instruction has can never be applied, and must not pass for a hint.
+  const hints = context.spec.named.relocations
+    .filter(({ value }) => !value?.value)
+    .map(({ name }) => name.text);
+  return table.all().filter(({ name, patches, data }) => patches.length > 0 || data || hints.includes(name));
+}
+
+/** The bits that hold an operand of these kinds, which must be the same in every instruction. */
+function placeOf(
+  kinds: readonly Immediate[],
+  relocation: Text,
+  users: readonly User[],
+): Omit<Patch, "at" | "value"> | undefined {
+  const places = users.flatMap((user) =>
+    user.operands.flatMap((operand, position) => {
+      if (operand.kind !== "immediate" || !kinds.includes(operand.immediate)) return [];
+      const fields = user.encoding.fields
+        .filter((field) => field.operand === position)
+        .map((field) => ({ ...field, operand: 0 }));
+      return [{ user, place: { bytes: user.encoding.bytes, fields, immediate: operand.immediate } }];
+    }),
+  );
+  const key = ({ place }: (typeof places)[number]): string => JSON.stringify([place.bytes, place.fields]);
+  const odd = places.find((each) => key(each) !== key(places[0]));
+  if (odd === undefined) return places[0]?.place;
+  fail(
+    odd.user.span,
+    `'${odd.user.name}' holds its ${odd.place.immediate.name} in other bits than '${places[0].user.name}', so one relocation cannot fill both`,
+    {
+      notes: [{ span: relocation.span, text: "the relocation is here" }],
+      fix: "give it a kind of operand of its own",
+    },
+  );
+}

@@ -1,0 +1,60 @@
+// Bundles the command line into dist/. Each module that is imported dynamically gets a bundle of its own,
+// so a command reads no code but its own. Bundles share no classes: `instanceof` does not cross them.
+import { createHash } from "node:crypto";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { build } from "esbuild";
+import { buildSchema } from "./schema.js";
+
+const home = join(import.meta.dirname, "..");
+const dist = join(home, "dist");
+const bundles = new Map();
+
+function write(name, contents) {
+  const temporary = join(dist, `${name}.${process.pid}`);
+  writeFileSync(temporary, contents, { mode: name === "isaforge.cjs" ? 0o755 : 0o644 });
+  renameSync(temporary, join(dist, name));
+}
+
+const splitDynamicImports = {
+  name: "split-dynamic-imports",
+  setup({ onResolve }) {
+    onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) => {
+      if (kind !== "dynamic-import") return undefined;
+      const entry = resolve(resolveDir, path);
+      const name = relative(home, entry).replace(/[\\/]/g, "-").replace(/ts$/, "cjs");
+      bundle(entry, name);
+      return { path: `./${name}`, external: true };
+    });
+  },
+};
+
+function bundle(entry, name) {
+  if (bundles.has(name)) return;
+  const options = {
+    entryPoints: [entry],
+    bundle: true,
+    write: false,
+    platform: "node",
+    target: "node20",
+    format: "cjs",
+    external: ["ts-morph", "esbuild", "z3-solver"],
+    define: { "import.meta.dirname": "__dirname" },
+    supported: { "dynamic-import": false },
+    plugins: [splitDynamicImports],
+  };
+  // One command that does not build leaves the others usable.
+  const built = build(options).then(
+    ({ outputFiles }) => write(name, outputFiles[0].contents) ?? outputFiles[0].hash,
+    () => void (process.exitCode = 1),
+  );
+  bundles.set(name, built);
+}
+
+mkdirSync(dist, { recursive: true });
+await buildSchema(home);
+bundle(join(home, "cli/main.ts"), "isaforge.cjs");
+const hashes = [];
+for (const built of bundles.values()) hashes.push(await built);
+// Targets generated from users' specs are stale once this changes.
+write("build-id", createHash("sha256").update(hashes.sort().join()).digest("hex"));
