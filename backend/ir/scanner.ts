@@ -33,6 +33,7 @@ export class Scanner {
   start = 0;
   end = 0;
   readonly text: Buffer;
+  private readonly length: number;
   private readonly names = new NameTable();
   private depth = 0;
 
@@ -40,6 +41,7 @@ export class Scanner {
     const { text } = file;
     this.text =
       typeof text === "string" ? Buffer.from(text) : Buffer.from(text.buffer, text.byteOffset, text.length);
+    this.length = this.text.length;
   }
 
   seek(offset: number): void {
@@ -47,29 +49,44 @@ export class Scanner {
     this.next();
   }
 
+  /** The commonest tokens are scanned in place, which also keeps V8 from compiling a copy into each caller. */
   next(): void {
-    const { text } = this;
-    const { length } = text;
+    const { text, length } = this;
     let at = this.end;
+    let first = 0;
     for (;;) {
-      while (at < length && text[at] <= Char.Space) at++;
+      while (at < length && (first = text[at]) <= Char.Space) at++;
       if (at === length) break;
       // Comments and debug records (`#dbg_value`) run to the end of the line.
-      if (text[at] !== Char.Semicolon && (text[at] !== Char.Hash || !isLetter(this.byteAt(at + 1)))) break;
+      if (first !== Char.Semicolon && (first !== Char.Hash || !isLetter(this.byteAt(at + 1)))) break;
       at = this.lineEnd(at);
     }
-    this.start = at;
+    const start = (this.start = at);
     if (at === length) return this.finish(Token.End, at);
-    const first = text[at];
-    if (first === Char.Percent) return this.scanName(Token.Local, at + 1);
-    if (IS_NAME[first] === 1 && first !== Char.Dollar) {
-      return isDigit(first) || first === Char.Minus ? this.scanNumber(at) : this.scanWord(at);
+    let value = 0;
+    let byte = 0;
+    if (first === Char.Percent || first === Char.LowerI) {
+      while (++at < length && (byte = text[at]) >= Char.Zero && byte <= Char.Nine && at - start <= 6) {
+        value = value * 10 + byte - Char.Zero;
+      }
+      if (at > start + 1 && IS_NAME[byte] === 0 && byte !== Char.Colon) {
+        this.token = first === Char.Percent ? Token.Local : Token.IntegerType;
+        this.value = first === Char.Percent ? value * 2 : value;
+        this.end = at;
+        return;
+      }
+      return first === Char.Percent ? this.scanName(Token.Local, start + 1) : this.scanWord(start);
     }
-    if (first === Char.Comma && this.byteAt(at + 2) === Char.Bang && isLetter(this.byteAt(at + 3))) {
+    if (IS_NAME[first] === 1 && first !== Char.Dollar) {
+      return first <= Char.Nine && first !== Char.Dot ? this.scanNumber(at) : this.scanWord(at);
+    }
+    if (first === Char.Comma && at + 3 < length && text[at + 2] === Char.Bang && isLetter(text[at + 3])) {
       return this.finish(Token.Attachments, this.lineEnd(at));
     }
-    if (PUNCTUATION[first] > Token.End && first !== Char.Bang) return this.finish(PUNCTUATION[first], at + 1);
-    this.scanRare(first, at);
+    const token = PUNCTUATION[first];
+    if (token === Token.End || token === Token.Bang) return this.scanRare(first, at);
+    this.token = token;
+    this.end = at + 1;
   }
 
   /** Tests the current token without narrowing its type, which the next call would make wrong. */
@@ -159,12 +176,7 @@ export class Scanner {
 
   /** Goes on to the first line that begins outside the brackets opened from here. */
   skipStatement(): void {
-    const { text } = this;
-    let at = this.start;
-    for (let depth = 0; at < text.length && (text[at] !== Char.Newline || depth > 0); at = this.step(at)) {
-      depth += DEPTH_CHANGE[text[at]];
-    }
-    this.seek(at);
+    this.seek(this.statementEnd(this.start));
   }
 
   /**
@@ -177,7 +189,7 @@ export class Scanner {
       const brace = text.indexOf(Char.CloseBrace, at);
       if (brace < 0) this.fail("this function has no closing '}'");
       at = Math.max(at, text.lastIndexOf(Char.Newline, brace) + 1);
-      for (let depth = 0; at < text.length && text[at] !== Char.Newline; at = this.step(at)) {
+      for (let depth = 0; at < this.length && text[at] !== Char.Newline; at = this.step(at)) {
         if (text[at] === Char.OpenBrace) depth++;
         else if (text[at] === Char.CloseBrace && --depth < 0) {
           this.seek(at + 1);
@@ -229,13 +241,22 @@ export class Scanner {
   }
 
   private byteAt(at: number): number {
-    return at < this.text.length ? this.text[at] : 0;
+    return at < this.length ? this.text[at] : 0;
   }
 
   private lineEnd(from: number): number {
     const { text } = this;
     let at = from;
-    while (at < text.length && text[at] !== Char.Newline) at++;
+    while (at < this.length && text[at] !== Char.Newline) at++;
+    return at;
+  }
+
+  private statementEnd(from: number): number {
+    const { text } = this;
+    let at = from;
+    for (let depth = 0; at < this.length && (text[at] !== Char.Newline || depth > 0); at = this.step(at)) {
+      depth += DEPTH_CHANGE[text[at]];
+    }
     return at;
   }
 
@@ -256,7 +277,7 @@ export class Scanner {
     const { text } = this;
     let at = from;
     let value = 0;
-    for (; at < text.length && isDigit(text[at]); at++)
+    for (; at < this.length && isDigit(text[at]); at++)
       value = (value * 10 + text[at] - Char.Zero) & 0x3fffffff;
     this.value = value;
     return at;
@@ -267,7 +288,7 @@ export class Scanner {
     const { text } = this;
     let at = from;
     let hash = 0;
-    for (; at < text.length && IS_NAME[text[at]] === 1; at++) hash = extendHash(hash, text[at]);
+    for (; at < this.length && IS_NAME[text[at]] === 1; at++) hash = extendHash(hash, text[at]);
     this.value = hash;
     return at;
   }
@@ -294,13 +315,6 @@ export class Scanner {
 
   private scanWord(start: number): void {
     const { text } = this;
-    if (text[start] === Char.LowerI) {
-      const end = this.scanDigits(start + 1);
-      const after = this.byteAt(end);
-      if (end > start + 1 && end - start <= 9 && IS_NAME[after] === 0 && after !== Char.Colon) {
-        return this.finish(Token.IntegerType, end);
-      }
-    }
     const end = this.scanHashed(start);
     const after = this.byteAt(end);
     if (after === Char.Colon) return this.scanLabel();
