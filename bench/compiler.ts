@@ -1,0 +1,109 @@
+/** The compiler beside llc: what compiling costs, and how good the code is. */
+import { join } from "node:path";
+import { withFolder } from "../tests/support/cache.ts";
+import { PROGRAMS } from "../tests/support/programs.ts";
+import { buildProgram, compileCommand, toIr } from "../tests/support/toolchain.ts";
+import { ISAFORGE } from "../tests/support/tools.ts";
+import { formatNumber, measure, printTable, type Cost, type Options } from "./measure.ts";
+import { profile, type FunctionProfile, type Profile } from "./profile.ts";
+
+/** One figure for each backend, then the first over the last. */
+function row(label: string, figures: readonly number[], decimals = 0): string[] {
+  const ratio = figures[0] / figures[figures.length - 1];
+  return [label, ...figures.map((figure) => formatNumber(figure, decimals)), formatNumber(ratio, 3)];
+}
+
+export async function compileCost({ programs, targets, backends, level, runs }: Options): Promise<void> {
+  const rows = [["", ...backends, "ratio"]];
+  for (const program of programs.map((name) => PROGRAMS[name]())) {
+    for (const platform of targets) {
+      const ir = await toIr(program.sources[0], platform, level, program.flags);
+      const costs: Cost[] = [];
+      for (const backend of backends) {
+        costs.push(
+          await withFolder((folder) =>
+            measure(compileCommand(backend, level, ir, join(folder, "out.o")), runs),
+          ),
+        );
+      }
+      const label = `${program.name}, ${platform.name}`;
+      rows.push(
+        row(
+          `${label}: seconds`,
+          costs.map((cost) => cost.seconds),
+          3,
+        ),
+      );
+      rows.push(
+        row(
+          `${label}: peak MiB`,
+          costs.map((cost) => cost.megabytes),
+        ),
+      );
+    }
+  }
+  printTable(`Compiling at ${level}, as whole processes (median of ${runs})`, rows);
+}
+
+export async function codeQuality(options: Options): Promise<void> {
+  const { programs, targets, backends, level } = options;
+  const rows = [["", ...backends, "ratio"]];
+  for (const program of programs.map((name) => PROGRAMS[name]())) {
+    for (const platform of targets) {
+      const label = `${program.name}, ${platform.name}`;
+      const profiles: Profile[] = [];
+      for (const backend of backends) {
+        await withFolder(async (folder) => {
+          profiles.push(
+            await profile(
+              program,
+              platform,
+              await buildProgram(program, { platform, level, backend }, folder),
+            ),
+          );
+        });
+      }
+      if (profiles.some(({ output }) => output !== profiles[0].output))
+        throw new Error(`${label}: the outputs differ`);
+      const totals = (key: "executed" | "bytes"): number[] =>
+        profiles.map(({ functions }) => functions.reduce((sum, each) => sum + each[key], 0));
+      rows.push(row(`${label}: instructions executed`, totals("executed")));
+      rows.push(
+        row(
+          `${label}: with the C library's`,
+          profiles.map(({ executed }) => executed),
+        ),
+      );
+      rows.push(row(`${label}: bytes of linked code`, totals("bytes")));
+      if (options.functions > 0) printDifferences(label, profiles, options);
+    }
+  }
+  printTable(`Code made at ${level}`, rows);
+}
+
+function printDifferences(
+  label: string,
+  profiles: readonly Profile[],
+  { backends, functions }: Options,
+): void {
+  const byName = profiles.map(
+    (each) => new Map(each.functions.map((fn): [string, FunctionProfile] => [fn.name, fn])),
+  );
+  const gap = (counts: readonly number[]): number => Math.abs(counts[0] - counts[counts.length - 1]);
+  const rows = [...byName[0].keys()]
+    .map((name) => ({ name, counts: byName.map((each) => each.get(name)?.executed ?? 0) }))
+    .filter(({ counts }) => counts[0] > 0)
+    .sort((a, b) => gap(b.counts) - gap(a.counts))
+    .slice(0, functions)
+    .map(({ name, counts }) => row(name, counts));
+  printTable(`${label}: where the instructions executed differ most`, [["", ...backends, "ratio"], ...rows]);
+}
+
+export async function generationCost({ targets, runs }: Options): Promise<void> {
+  const rows = [["", "seconds", "peak MiB"]];
+  for (const target of new Set(targets.map((platform) => platform.target))) {
+    const { seconds, megabytes } = await measure([...ISAFORGE, "gen", target], runs);
+    rows.push([target, formatNumber(seconds, 2), formatNumber(megabytes)]);
+  }
+  printTable(`Generating one target (median of ${runs})`, rows);
+}

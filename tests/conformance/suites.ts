@@ -1,0 +1,40 @@
+/** Outside test suites, as programs. Each is made from its package, and kept in the cache. */
+import { mkdirSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { cached, versionOf, withFolder } from "../support/cache.ts";
+import type { Program } from "../support/toolchain.ts";
+import { succeed, tool } from "../support/tools.ts";
+
+/** GCC's gcc.c-torture/execute. */
+export async function torturePrograms(): Promise<Program[]> {
+  const archive = tool("gcc-source");
+  const folder = await cached("torture", [versionOf(archive)], (path) => {
+    mkdirSync(path);
+    const members = ["--strip-components=5", "--wildcards", "*/gcc.c-torture/execute/*"];
+    return succeed(["tar", "-xJf", archive, "-C", path, ...members]);
+  });
+  const flags = [
+    "-std=gnu89",
+    "-fwrapv",
+    "-w",
+    "-Wno-int-conversion",
+    "-Wno-incompatible-pointer-types",
+    "-Wno-return-mismatch",
+  ];
+  return readdirSync(folder)
+    .filter((file) => file.endsWith(".c"))
+    .map((file) => ({ name: basename(file, ".c"), sources: [join(folder, file)], flags, seconds: 20 }));
+}
+
+export async function csmithProgram(seed: number): Promise<Program> {
+  // Csmith leaves a file in the folder that it runs in.
+  const source = await cached(`csmith-${seed}.c`, [versionOf(tool("csmith"))], (path) =>
+    withFolder((cwd) => succeed([tool("csmith"), "--seed", `${seed}`, "--output", path], { cwd })),
+  );
+  return {
+    name: `csmith-${seed}`,
+    sources: [source],
+    flags: ["-w", `-I${tool("csmith-headers")}`],
+    seconds: 3,
+  };
+}

@@ -1,0 +1,95 @@
+/** The machines that compiled programs are tried on: how clang is told of each, and what links and runs it. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { cached, versionOf } from "./cache.ts";
+import { succeed, tool, type Tool } from "./tools.ts";
+
+export type Linker = "lld" | "gnu";
+
+export interface Platform {
+  readonly name: string;
+  /** Its isaforge target. */
+  readonly target: string;
+  readonly emulator: Tool;
+  /** Every tool that building and running need. */
+  readonly tools: readonly Tool[];
+  clangFlags(): string[];
+  /** The command that links `objects` with the C library, less its `-o`. */
+  linkCommand(objects: readonly string[], linker: Linker): Promise<string[]>;
+}
+
+const COMMON_TOOLS: readonly Tool[] = ["clang", "llc", "llvm-mc", "lld", "riscv-ld"];
+
+/** A static Linux program with glibc. */
+function glibc(name: string, ...flags: string[]): Platform {
+  const triple = "--target=riscv64-linux-gnu";
+  return {
+    name,
+    target: "riscv64",
+    emulator: "qemu-riscv64",
+    tools: [...COMMON_TOOLS, "qemu-riscv64", "riscv64-glibc", "riscv64-libgcc"],
+    clangFlags: () => [triple, "-march=rv64gc", "-mabi=lp64d", ...flags],
+    linkCommand: async (objects, linker) => {
+      const path = tool(linker === "lld" ? "lld" : "riscv-ld");
+      return [tool("clang"), triple, "-static", `--ld-path=${path}`, ...objects, "-lm"];
+    },
+  };
+}
+
+/** A program with picolibc, whose start file makes Linux's system calls. */
+function picolibc(name: string, march: string, mabi: string, ...flags: string[]): Platform {
+  const bits = march.startsWith("rv32") ? 32 : 64;
+  const emulator = `qemu-riscv${bits}` as const;
+  const machine = [`-march=${march}`, `-mabi=${mabi}`];
+  const baseFlags = (): string[] => [
+    `--target=riscv${bits}-unknown-elf`,
+    ...machine,
+    `-isystem${tool("picolibc")}/include`,
+  ];
+  let libraries: Promise<string[]> | undefined;
+
+  async function findLibraries(): Promise<string[]> {
+    const ask = async (question: string): Promise<string> =>
+      (await succeed([tool("riscv-gcc"), ...machine, question])).trim();
+    const source = join(import.meta.dirname, "picolibc-start.c");
+    const compile = [tool("clang"), ...baseFlags(), "-O2", "-ffreestanding", "-c", source];
+    const key = [versionOf(tool("clang")), ...compile, readFileSync(source)];
+    const start = await cached("start.o", key, (path) => succeed([...compile, "-o", path]));
+    const libc = join(tool("picolibc"), "lib", await ask("-print-multi-directory"), "libc.a");
+    return [start, "--start-group", libc, await ask("-print-libgcc-file-name"), "--end-group"];
+  }
+
+  return {
+    name,
+    target: `riscv${bits}`,
+    emulator,
+    tools: [...COMMON_TOOLS, emulator, "picolibc", "riscv-gcc"],
+    clangFlags: () => [...baseFlags(), ...flags],
+    linkCommand: async (objects, linker) => [
+      ...[tool(linker === "lld" ? "lld" : "riscv-ld"), "-m", `elf${bits}lriscv`, "-static"],
+      ...objects,
+      ...(await (libraries ??= findLibraries())),
+    ],
+  };
+}
+
+/** The first two are the ones that every suite uses. */
+export const PLATFORMS: readonly Platform[] = [
+  picolibc("riscv32", "rv32im", "ilp32"),
+  glibc("riscv64"),
+  picolibc("riscv32-base", "rv32i", "ilp32"),
+  picolibc("riscv32-single", "rv32imafc", "ilp32f"),
+  picolibc("riscv32-double", "rv32imafdc", "ilp32d", "-fPIC"),
+  picolibc("riscv64-soft", "rv64imac", "lp64", "-mcmodel=medany"),
+  glibc("riscv64-absolute", "-fno-pic"),
+  glibc("riscv64-shared", "-fPIC"),
+];
+
+export const MAIN_PLATFORMS = PLATFORMS.slice(0, 2);
+
+export function platformNamed(name: string): Platform {
+  const found = PLATFORMS.find((platform) => platform.name === name);
+  if (found === undefined)
+    throw new Error(`no platform ${name}; there are ${PLATFORMS.map((each) => each.name).join(", ")}`);
+  return found;
+}

@@ -1,0 +1,131 @@
+/** From C to a running program: clang's front end, then isaforge or llc, a linker, and QEMU. */
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { cached, versionOf, withFolder } from "./cache.ts";
+import type { Linker, Platform } from "./platforms.ts";
+import { execute, ISAFORGE, succeed, tool, type Outcome, type RunOptions } from "./tools.ts";
+
+export type Backend = "isaforge" | "llc";
+/** As clang spells them. */
+export type Level = "-O0" | "-O1" | "-O2" | "-O3" | "-Os" | "-Oz";
+
+export interface Program {
+  readonly name: string;
+  /** C or C++ files, or IR that is taken as it is. */
+  readonly sources: readonly string[];
+  /** Further flags for clang. */
+  readonly flags?: readonly string[];
+  /** Its standard input. */
+  readonly input?: string;
+  readonly seconds?: number;
+}
+
+export interface Build {
+  readonly platform: Platform;
+  readonly level: Level;
+  readonly backend: Backend;
+  /** lld unless given. */
+  readonly linker?: Linker;
+  /** Whether isaforge writes assembly, for llvm-mc to assemble. */
+  readonly viaAssembly?: boolean;
+}
+
+/** The path of the IR for one source file. */
+export async function toIr(
+  source: string,
+  platform: Platform,
+  level: Level,
+  flags: readonly string[] = [],
+): Promise<string> {
+  if (source.endsWith(".ll")) return source;
+  const command = [tool("clang"), ...platform.clangFlags(), level, ...flags, "-S", "-emit-llvm", source];
+  const key = [versionOf(tool("clang")), ...command, readFileSync(source)];
+  const name = `${basename(source).replace(/\.\w+$/, "")}-${platform.name}${level}.ll`;
+  return cached(name, key, (path) => succeed([...command, "-o", path]));
+}
+
+/** The flags that give LLVM's tools the features and the ABI that the IR names. */
+function machineFlags(ir: string): string[] {
+  const features = /"target-features"="([^"]*)"/
+    .exec(ir)?.[1]
+    .split(",")
+    .filter((name) => name[0] === "+");
+  const abi = /!"target-abi", !"(\w+)"/.exec(ir)?.[1];
+  return [...(features ? [`-mattr=${features.join()}`] : []), ...(abi ? [`-target-abi=${abi}`] : [])];
+}
+
+/** The command that compiles an IR file into an object. */
+export function compileCommand(backend: Backend, level: Level, ir: string, output: string): string[] {
+  if (backend === "isaforge") {
+    const ours = level === "-O0" ? level : level === "-Os" || level === "-Oz" ? "-Os" : "-O2";
+    return [...ISAFORGE, "compile", ir, "-o", output, ours];
+  }
+  const text = readFileSync(ir, "latin1");
+  const model = `-relocation-model=${text.includes('!"PIC Level"') ? "pic" : "static"}`;
+  return [
+    tool("llc"),
+    level === "-O0" ? level : "-O2",
+    "-filetype=obj",
+    model,
+    ...machineFlags(text),
+    ir,
+    "-o",
+    output,
+  ];
+}
+
+/** Compiles an IR file, and returns the object's path: `output`, unless it is llc's and so in the cache. */
+export async function toObject(
+  ir: string,
+  { backend, level, platform, viaAssembly }: Build,
+  output: string,
+): Promise<string> {
+  if (backend === "llc") {
+    const key = [versionOf(tool("llc")), level, readFileSync(ir)];
+    return cached("llc.o", key, (path) => succeed(compileCommand(backend, level, ir, path)));
+  }
+  if (viaAssembly) {
+    await succeed([...compileCommand(backend, level, ir, `${output}.s`), "-S"]);
+    const flags = [`-triple=${platform.target}`, ...machineFlags(readFileSync(ir, "latin1"))];
+    await succeed([tool("llvm-mc"), "-filetype=obj", ...flags, `${output}.s`, "-o", output]);
+  } else {
+    await succeed(compileCommand(backend, level, ir, output));
+  }
+  return output;
+}
+
+export interface Built {
+  readonly executable: string;
+  readonly objects: readonly string[];
+}
+
+/** Builds a program in `folder`. A step that fails throws a `CommandFailure`. */
+export async function buildProgram(program: Program, build: Build, folder: string): Promise<Built> {
+  const { platform, level, backend, linker = "lld" } = build;
+  const executable = join(folder, `${program.name}-${backend}`);
+  const objects: string[] = [];
+  for (const source of program.sources) {
+    const ir = await toIr(source, platform, level, program.flags);
+    objects.push(await toObject(ir, build, `${executable}-${objects.length}.o`));
+  }
+  await succeed([...(await platform.linkCommand(objects, linker)), "-o", executable]);
+  return { executable, objects };
+}
+
+/** Runs under QEMU, which leaves no core file behind. */
+export function emulate(platform: Platform, args: readonly string[], options?: RunOptions): Promise<Outcome> {
+  return execute(["sh", "-c", 'ulimit -c 0; exec "$@"', "sh", tool(platform.emulator), ...args], options);
+}
+
+export function buildAndRun(program: Program, build: Build): Promise<Outcome> {
+  return withFolder(async (folder) => {
+    const { executable } = await buildProgram(program, build, folder);
+    return emulate(build.platform, [executable], program);
+  });
+}
+
+/** A program of one source file called `name` that holds `text`. */
+export async function programFrom(name: string, text: string, flags?: readonly string[]): Promise<Program> {
+  const source = await cached(name, [text], async (path) => writeFileSync(path, text));
+  return { name: name.replace(/\.\w+$/, ""), sources: [source], flags };
+}
