@@ -8,7 +8,9 @@ import { reason, writeOutput } from "../backend/files.ts";
 import { bitsOf } from "../backend/target/types.ts";
 import { featureModules } from "./emit/features.ts";
 import { commentText, type GeneratedModule } from "./emit/module.ts";
+import { simulatorModules } from "./emit/simulator.ts";
 import { HOME } from "./home.ts";
+import { machineCodeModules } from "./machine-code/index.ts";
 import { fingerprintOf, MANIFEST, outputFolder, type Manifest } from "./manifest.ts";
 import { loadModel } from "./model/load.ts";
 import type { Model } from "./model/model.ts";
@@ -17,7 +19,7 @@ export { shippedTargets, targetsOf } from "./read/folders.ts";
 
 type ModuleMaker = (model: Model, diagnostics: Diagnostics) => GeneratedModule[];
 
-const MAKERS: readonly ModuleMaker[] = [featureModules];
+const MAKERS: readonly ModuleMaker[] = [featureModules, simulatorModules, machineCodeModules];
 
 /** Generates a shipped target or a folder, as `loadModel` takes them, and returns the folder that it wrote. */
 export async function generate(spec: string, diagnostics: Diagnostics): Promise<string> {

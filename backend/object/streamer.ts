@@ -9,6 +9,8 @@ export enum SectionFlag {
   Merge = 0x10,
   Strings = 0x20,
   ThreadLocal = 0x400,
+  /** Kept even if nothing refers to it. */
+  Retain = 0x20_0000,
 }
 
 export enum SectionType {
@@ -17,6 +19,7 @@ export enum SectionType {
   Zeros = 8,
   InitArray = 14,
   FiniArray = 15,
+  PreinitArray = 16,
 }
 
 export interface SectionHeading {
@@ -28,6 +31,27 @@ export interface SectionHeading {
   /** The signature of the COMDAT group that the section belongs to. */
   readonly group?: SymbolId;
 }
+
+export const TEXT: SectionHeading = {
+  name: ".text",
+  type: SectionType.Contents,
+  flags: SectionFlag.Allocate | SectionFlag.Execute,
+};
+
+/** An empty section of this name tells linkers that the stack need not be executable. */
+export const STACK_NOTE = ".note.GNU-stack";
+
+/** How `.section` spells flags and types. */
+// prettier-ignore
+export const SECTION_FLAG_LETTERS: ReadonlyMap<string, SectionFlag> = new Map([
+  ["a", SectionFlag.Allocate], ["w", SectionFlag.Write], ["x", SectionFlag.Execute], ["M", SectionFlag.Merge],
+  ["S", SectionFlag.Strings], ["T", SectionFlag.ThreadLocal], ["R", SectionFlag.Retain],
+]);
+// prettier-ignore
+export const SECTION_TYPE_NAMES: ReadonlyMap<string, SectionType> = new Map([
+  ["progbits", SectionType.Contents], ["note", SectionType.Note], ["nobits", SectionType.Zeros],
+  ["init_array", SectionType.InitArray], ["fini_array", SectionType.FiniArray], ["preinit_array", SectionType.PreinitArray],
+]);
 
 export const MAX_OPERANDS = 12;
 

@@ -68,3 +68,8 @@ export class SymbolTable {
     return (this.symbols.push(ANONYMOUS) - 1) as SymbolId;
   }
 }
+
+/** What an anonymous label is called where it needs a name. */
+export function labelName(symbol: SymbolId): string {
+  return `.L$${symbol}`;
+}

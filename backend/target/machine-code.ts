@@ -8,6 +8,7 @@ export interface MachineCode {
   readonly name: string;
   readonly wordBits: number;
   readonly bigEndian: boolean;
+  readonly codeAlignment: number;
   readonly features: FeatureTable;
   /** By id. The first name of each is how it prints. */
   readonly registers: readonly (readonly string[])[];
@@ -86,6 +87,8 @@ export interface ExpansionSink {
   /** A register's id, or a number. */
   value(value: number): this;
   exact(value: bigint): this;
+  /** The value of an operand that an expansion computes with, which cannot be a symbol. */
+  numberAt(from: MachineInstruction, position: number): bigint;
   /** An operand of `from` as it is, or under another relocation operator. */
   copy(from: MachineInstruction, position: number, operator?: number): this;
   address(symbol: SymbolId, operator: number): this;
@@ -97,6 +100,23 @@ export interface ExpansionSink {
 /** The exact value of an immediate. */
 export function exactValue({ values, wide }: MachineInstruction, position: number): bigint {
   return Number.isSafeInteger(values[position]) ? BigInt(values[position]) : wide[position];
+}
+
+export function setExact({ values, wide }: MachineInstruction, position: number, value: bigint): void {
+  values[position] = Number(value);
+  wide[position] = value;
+}
+
+export function copyOperand(
+  from: MachineInstruction,
+  source: number,
+  to: MachineInstruction,
+  position: number,
+): void {
+  to.values[position] = from.values[source];
+  to.wide[position] = from.wide[source];
+  to.symbols[position] = from.symbols[source];
+  to.operators[position] = from.operators[source];
 }
 
 export function fitsOperand(kind: OperandKind, value: number): boolean {
@@ -216,6 +236,8 @@ export interface Attribute {
   readonly value?: number | string;
   /** What each feature that is on adds to the value, after an underscore. */
   readonly features: readonly { readonly feature: number; readonly text: string }[];
+  /** Words that stand for several features in the value. */
+  readonly shorthands: readonly (readonly [string, readonly string[]])[];
 }
 
 export interface Dialect {
@@ -239,10 +261,15 @@ export interface Region {
 }
 
 /** What a target's generated `decoder` module exports. */
-export type Decoder = (
-  bytes: DataView,
-  at: number,
-  end: number,
-  features: Uint8Array,
-  into: MachineInstruction,
-) => boolean;
+export interface DecisionTree {
+  /** The encodings that may start with these four bytes, read in the target's byte order. */
+  candidates(window: number): readonly Decoding[];
+}
+
+export interface Decoding {
+  readonly opcode: Opcode;
+  /** The fixed bits, in words as `Form.fixed` has them. */
+  readonly mask: readonly number[];
+  /** Takes the operands from `words`. A register that its class lacks is -1. */
+  readonly read: (words: Int32Array, into: MachineInstruction) => void;
+}

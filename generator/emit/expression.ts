@@ -31,6 +31,7 @@ const WRAPPING: ReadonlyMap<Op, string> = new Map([
 
 /** The value of an `i1` as a `boolean`. */
 export function booleanCode(node: Expression, leaf: LeafCode): string {
+  if (node.kind === "constant") return String(node.value !== 0n);
   if (node.kind === "apply") {
     const [a, b] = node.inputs;
     const comparison = COMPARISONS.get(node.op);

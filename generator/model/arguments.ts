@@ -1,9 +1,9 @@
 /** What a call in an expansion or a pattern passes for one operand. */
 import { fail, nearestMatch, type Span } from "../../backend/diagnostics.ts";
 import { bitsOf } from "../../backend/target/types.ts";
-import { evaluate } from "../language/evaluate.ts";
+import { evaluate, evaluateNode } from "../language/evaluate.ts";
 import type { Syntax } from "../language/parser.ts";
-import { constant, nodesOf, type Expression } from "../language/tree.ts";
+import { childrenOf, constant, nodesOf, transform, type Expression } from "../language/tree.ts";
 import { typeExpression, type Scope } from "../language/typer.ts";
 import { Text } from "../read/values.ts";
 import type { Context } from "./context.ts";
@@ -59,14 +59,24 @@ export function namedRegister(
   return { kind: "register", register };
 }
 
-/** An expression whose only variables are `constants`. */
+/** An expression whose only variables are `constants`, with its fixed parts computed. */
 export function requireConstant(value: Expression, constants: (name: string) => boolean): Expression {
   for (const node of nodesOf(value)) {
     if (node.kind === "constant" || node.kind === "apply" || node.kind === "slice") continue;
     if (node.kind === "variable" && constants(node.name)) continue;
     fail(node.span, `${"name" in node ? `'${node.name}'` : "this"} is not a constant`);
   }
-  return value;
+  return transform(value, foldNode);
+}
+
+/** Computes what depends on parameters alone, such as `xlen == 32`. */
+function foldNode(node: Expression): Expression {
+  const inputs = childrenOf(node).map((child) => (child.kind === "constant" ? child.value : undefined));
+  const value =
+    inputs.length > 0 && inputs.every((input) => input !== undefined)
+      ? evaluateNode(node, inputs)
+      : undefined;
+  return value === undefined ? node : constant(node.type, value, node.span);
 }
 
 /** The number that `value` gives an immediate, if it has no variables. */

@@ -30,16 +30,22 @@ export function buildElf(context: Context): Elf {
         section: wordOf(keys.attributes.section),
         type: integerOf(keys.attributes.type, 1, 0xffff_ffff),
         vendor: wordOf(keys.attributes.vendor),
-        tags: mapAll(entriesOf(keys.attributes.tags), ([name, { tag, value, text, features }]) => ({
-          name: nameOf(name),
-          tag: integerOf(tag),
-          value: text ? wordOf(text) : value && integerOf(value),
-          features: buildAll(
-            entriesOf(features).map((pair) => ({ ...entry, value: pair })),
-            diagnostics,
-            ([feature, word]) => ({ feature: context.features.get(feature).id, text: wordOf(word) }),
-          ),
-        })),
+        tags: mapAll(
+          entriesOf(keys.attributes.tags),
+          ([name, { tag, value, text, features, shorthands }]) => ({
+            name: nameOf(name),
+            tag: integerOf(tag),
+            shorthands: entriesOf(shorthands).map(
+              ([word, words]) => [wordOf(word), words.map(wordOf)] as const,
+            ),
+            value: text ? wordOf(text) : value && integerOf(value),
+            features: buildAll(
+              entriesOf(features).map((pair) => ({ ...entry, value: pair })),
+              diagnostics,
+              ([feature, word]) => ({ feature: context.features.get(feature).id, text: wordOf(word) }),
+            ),
+          }),
+        ),
       };
       return {
         machine: keys.machine ? integerOf(keys.machine, 0, 0xffff) : 0,

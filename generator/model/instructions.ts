@@ -19,7 +19,7 @@ export type Description = EntryOf<"instructions">;
 // prettier-ignore
 const KEYS = [
   "format", "mnemonic", "operands", "syntax", "encoding", "does", "expand", "far", "means", "atomic", "itinerary",
-  "cost", "requires", "unless", "when",
+  "cost", "requires", "unless", "when", "examples",
 ];
 const MAX_EXPANSION_BYTES = 4096;
 

@@ -8,6 +8,8 @@ import { buildAliases, buildShortForms } from "./aliases.ts";
 import { Context } from "./context.ts";
 import { buildAssembly, buildElf, buildMemory } from "./conventions.ts";
 import { checkDecoding } from "./decoding.ts";
+import { buildExamples } from "./examples.ts";
+import { buildExecution } from "./execution.ts";
 import { addFarForms } from "./instructions.ts";
 import { checkItineraryClasses, itineraryTable } from "./itineraries.ts";
 import type { Cpu, Model } from "./model.ts";
@@ -105,5 +107,7 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     elf: buildElf(context),
     assembly: buildAssembly(context),
     memory: buildMemory(spec.named.memory, diagnostics),
+    execution: buildExecution(context),
+    examples: buildExamples(context),
   };
 }

@@ -3,8 +3,10 @@
  * every expression is typed. Lists are in spec order, and an entry's `id` is its position.
  */
 import type { Span } from "../../backend/diagnostics.ts";
+import type { Execution } from "../../backend/target/simulation.ts";
 import type { Type } from "../../backend/target/types.ts";
 import type { Effect, Expression } from "../language/tree.ts";
+import type { Example } from "./examples.ts";
 import type { Alias, Assembly, Elf, Region, Relocation, ShortForm } from "./machine-code.ts";
 
 export interface Named {
@@ -54,6 +56,8 @@ export interface Model extends Named {
   readonly elf: Elf;
   readonly assembly: Assembly;
   readonly memory: readonly Region[];
+  readonly execution: Execution;
+  readonly examples: readonly Example[];
 }
 
 export interface Feature extends Named {

@@ -17,8 +17,17 @@ const NAMED = [
   "features", "cpus", "itineraries", "subRegisters", "registers", "classes", "banks", "operands", "functions",
   "formats", "instructions", "shortForms", "abis", "relocations", "memory",
 ] as const;
-const LISTED = ["patterns", "aliases", "refusedFeatures"] as const;
-const SINGLE = ["byteOrder", "pointerBits", "elf", "assembly"] as const;
+const LISTED = ["patterns", "aliases", "refusedFeatures", "examples"] as const;
+const SINGLE = [
+  "byteOrder",
+  "pointerBits",
+  "elf",
+  "assembly",
+  "floats",
+  "systemCalls",
+  "ports",
+  "trace",
+] as const;
 const MAX_ROWS = 4096;
 
 export interface Entry<T> {

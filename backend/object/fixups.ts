@@ -1,0 +1,126 @@
+/** Fills in the addresses that an object can resolve by itself, and turns the others into relocations. */
+import { Diagnostics, fail } from "../diagnostics.ts";
+import type { Formula, RelocationKind } from "../target/machine-code.ts";
+import { storeInteger } from "./bytes.ts";
+import type { ObjectStreamer } from "./object-streamer.ts";
+import { extentOf, relocate } from "./relocate.ts";
+import { Fixup, type Section } from "./section.ts";
+import { Binding, NO_SYMBOL, type SymbolId } from "./symbols.ts";
+
+export interface PendingRelocation {
+  readonly offset: number;
+  readonly kind: RelocationKind;
+  /** `NO_SYMBOL` for a fixed address. */
+  readonly symbol: SymbolId;
+  readonly addend: number;
+}
+
+/** In the order of their offsets. */
+export function resolveFixups(
+  object: ObjectStreamer,
+  section: Section,
+  bytes: Uint8Array,
+  diagnostics: Diagnostics,
+): PendingRelocation[] {
+  const resolver = new Resolver(object, section, bytes);
+  const { cells, count } = section.fixups;
+  const isPaired = (row: number): boolean =>
+    cells[row + Fixup.Relocation] >= 0 &&
+    object.code.relocations[cells[row + Fixup.Relocation]].via === "pair";
+  // The second of a pair may stand before the first, whose result it needs.
+  for (const paired of [false, true]) {
+    let row = 0;
+    const resolveRest = (): boolean => {
+      for (; row < count * Fixup.Width; row += Fixup.Width)
+        if (isPaired(row) === paired) resolver.resolve(cells, row);
+      return true;
+    };
+    while (diagnostics.attempt(resolveRest) === undefined) row += Fixup.Width;
+  }
+  return resolver.pending.sort((a, b) => a.offset - b.offset);
+}
+
+class Resolver {
+  readonly pending: PendingRelocation[] = [];
+  /** The target of each relative fixup that has been resolved, by its offset. */
+  private readonly targets = new Map<number, number>();
+
+  constructor(
+    private readonly object: ObjectStreamer,
+    private readonly section: Section,
+    private readonly bytes: Uint8Array,
+  ) {}
+
+  resolve(cells: Float64Array, row: number): void {
+    const { code, definitions } = this.object;
+    const offset = cells[row + Fixup.Offset];
+    const symbol = cells[row + Fixup.Symbol] as SymbolId;
+    const addend = cells[row + Fixup.Addend];
+    const relocation = cells[row + Fixup.Relocation];
+    this.object.origin = cells[row + Fixup.Origin];
+    if (relocation < 0)
+      return this.resolveData(offset, -relocation, symbol, addend, cells[row + Fixup.Minus] as SymbolId);
+
+    const kind = code.relocations[relocation];
+    if (kind.patches.length === 0) return;
+    if (offset + extentOf(kind) > this.bytes.length)
+      fail(this.object.span(), `${kind.name} needs a further instruction after this one`);
+    const isHere = definitions.sectionOf(symbol) === this.section && !definitions.isOverridable(symbol);
+    const value = definitions.valueOf(symbol) + addend;
+    const paired = kind.via === "pair" && isHere ? this.targets.get(value) : undefined;
+    if (paired !== undefined) return this.apply(kind, offset, paired, value);
+    if (kind.via !== "symbol" || !(kind.relative ? isHere : definitions.isAbsolute(symbol)))
+      return this.defer(offset, kind, symbol, addend);
+    this.targets.set(offset, value);
+    this.apply(kind, offset, value, offset);
+  }
+
+  private resolveData(offset: number, size: number, symbol: SymbolId, addend: number, minus: SymbolId): void {
+    const { definitions, code } = this.object;
+    const home = definitions.sectionOf(symbol);
+    const subtracts = minus !== NO_SYMBOL && !definitions.isAbsolute(minus);
+    if (minus !== NO_SYMBOL && !subtracts) addend -= definitions.valueOf(minus);
+    if (
+      subtracts ? home !== undefined && home === definitions.sectionOf(minus) : definitions.isAbsolute(symbol)
+    ) {
+      const value = definitions.valueOf(symbol) + addend - (subtracts ? definitions.valueOf(minus) : 0);
+      if (value < -(2 ** (8 * size - 1)) || value >= 2 ** (8 * size))
+        fail(this.object.span(), `${value} does not fit in ${8 * size} bits`);
+      return storeInteger(this.bytes, offset, size, value, code.bigEndian);
+    }
+    const find = (formula: Formula): RelocationKind | undefined =>
+      code.relocations.find(
+        ({ via, patches: [patch] }) =>
+          via === "symbol" && patch?.formula === formula && !patch.kind && patch.fields[0][2] === 8 * size,
+      );
+    const missing = (): never =>
+      fail(
+        this.object.span(),
+        `${code.name} has no relocation for ${subtracts ? "a difference of addresses" : "an address"} in ${8 * size} bits`,
+      );
+    if (!subtracts) return this.defer(offset, find("S") ?? missing(), symbol, addend);
+    const relative = definitions.sectionOf(minus) === this.section ? find("S - P") : undefined;
+    if (relative !== undefined)
+      return this.defer(offset, relative, symbol, addend + offset - definitions.valueOf(minus));
+    this.defer(offset, find("old + S") ?? missing(), symbol, addend);
+    this.defer(offset, find("old - S") ?? missing(), minus, 0);
+  }
+
+  private apply(kind: RelocationKind, offset: number, S: number, P: number): void {
+    const problem = relocate(this.object.code, kind, this.bytes, offset, S, P);
+    if (problem !== undefined) fail(this.object.span(), problem);
+  }
+
+  private defer(offset: number, kind: RelocationKind, symbol: SymbolId, addend: number): void {
+    const { definitions, symbols } = this.object;
+    const root = definitions.rootOf(symbol);
+    if (definitions.isAbsolute(symbol) && !definitions.isOverridable(symbol))
+      [symbol, addend] = [NO_SYMBOL, addend + definitions.valueOf(symbol)];
+    else if (!definitions.isDefined(root) || definitions.isCommon(root)) {
+      if (symbols.info(root).binding === Binding.Temporary)
+        fail(this.object.span(), `the label '${this.object.nameOf(root)}' is not defined`);
+      [symbol, addend] = [root, addend + definitions.valueOf(symbol) - definitions.valueOf(root)];
+    }
+    this.pending.push({ offset, kind, symbol, addend });
+  }
+}

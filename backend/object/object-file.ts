@@ -1,0 +1,194 @@
+/** Turns what an `ObjectStreamer` has collected into the sections and symbols of a relocatable ELF file. */
+import { Diagnostics } from "../diagnostics.ts";
+import { ByteWriter } from "./bytes.ts";
+import { describingSections, flagsOf } from "./conventions.ts";
+import {
+  ABSOLUTE,
+  COMDAT,
+  COMMON,
+  ElfBinding,
+  ElfKind,
+  FileType,
+  formatOf,
+  IN_GROUP,
+  INFO_LINK,
+  TableType,
+  UNDEFINED,
+} from "./elf.ts";
+import type { ElfFormat, ElfSymbol } from "./elf.ts";
+import { elfSection, symbolSections, writeElf, type OutputSection } from "./elf-writer.ts";
+import { resolveFixups, type PendingRelocation } from "./fixups.ts";
+import type { ObjectStreamer } from "./object-streamer.ts";
+import type { Section } from "./section.ts";
+import { SectionFlag, SectionType, STACK_NOTE } from "./streamer.ts";
+import { Binding, labelName, NO_SYMBOL, type SymbolId } from "./symbols.ts";
+
+const KINDS = [ElfKind.None, ElfKind.Object, ElfKind.Function, ElfKind.ThreadLocal];
+const THREAD_VIAS = ["initial-exec", "dynamic-tls", "local-exec"];
+
+enum Use {
+  None,
+  Plain,
+  ThreadLocal,
+}
+
+/** `used` holds every feature that some part of the object was encoded with. */
+export function writeObject(
+  object: ObjectStreamer,
+  all: readonly { section: Section; bytes: Uint8Array }[],
+  used: Uint8Array,
+): Uint8Array {
+  const { code, options } = object;
+  const format = formatOf(code);
+  const diagnostics = new Diagnostics();
+  const kept = all.filter(({ section }) => !isDebugging(section));
+  const contents = kept.map(({ section, bytes }) => ({
+    section,
+    bytes,
+    relocations: resolveFixups(object, section, bytes, diagnostics),
+  }));
+  diagnostics.throwIfFailed();
+
+  // Groups come before their members, and each section's relocations follow it.
+  const groups = new Map<SymbolId, number[]>();
+  for (const { section } of contents)
+    if (section.heading.group !== undefined) groups.set(section.heading.group, []);
+  const uses = new Uint8Array(object.symbols.count);
+  for (const symbol of [...groups.keys(), ...object.declared]) uses[symbol] = Use.Plain;
+  let next = 1 + groups.size;
+  for (const { section, relocations } of contents) {
+    section.index = next;
+    const members = groups.get(section.heading.group ?? NO_SYMBOL);
+    for (const end = next + (relocations.length > 0 ? 2 : 1); next < end; next++) members?.push(next);
+    for (const { symbol, kind } of relocations)
+      if (symbol !== NO_SYMBOL)
+        uses[symbol] = THREAD_VIAS.includes(kind.via) ? Use.ThreadLocal : uses[symbol] || Use.Plain;
+  }
+  const tableIndex = next;
+  const { symbols, indices } = listSymbols(object, uses, [...groups.keys()]);
+
+  const sections: OutputSection[] = [...groups].map(([signature, members]) => {
+    const data = new ByteWriter(format.bigEndian);
+    for (const word of [COMDAT, ...members]) data.integer(4, word);
+    return elfSection(".group", TableType.Group, {
+      data: data.contents(),
+      link: tableIndex,
+      info: indices[signature],
+      alignment: 4,
+      entrySize: 4,
+    });
+  });
+  for (const { section, bytes, relocations } of contents) {
+    const { name, type, flags, entrySize = 0, group } = section.heading;
+    const grouped = group === undefined ? 0 : IN_GROUP;
+    sections.push(
+      elfSection(name, type, {
+        flags: flags | grouped,
+        data: bytes,
+        size: section.size,
+        alignment: section.alignment,
+        entrySize,
+      }),
+    );
+    if (relocations.length === 0) continue;
+    const table = {
+      data: relocationTable(format, relocations, indices),
+      alignment: format.bits / 8,
+      entrySize: (3 * format.bits) / 8,
+    };
+    sections.push(
+      elfSection(`.rela${name}`, TableType.Relocations, {
+        ...table,
+        flags: INFO_LINK | grouped,
+        link: tableIndex,
+        info: section.index,
+      }),
+    );
+  }
+  sections.push(
+    ...symbolSections(format, symbols, tableIndex),
+    ...describingSections(code, used, object.attributes),
+  );
+  if (!contents.some(({ section }) => section.heading.name === STACK_NOTE))
+    sections.push(elfSection(STACK_NOTE, SectionType.Contents, {}));
+  const flags = flagsOf(code, options, used);
+  return writeElf(
+    { ...format, type: FileType.Relocatable, machine: code.elf.machine, flags, entry: 0 },
+    sections,
+  );
+}
+
+/** Line tables are not written, and the other debugging sections would be wrong without them. */
+function isDebugging({ heading }: Section): boolean {
+  return heading.name.startsWith(".debug_");
+}
+
+function listSymbols(
+  object: ObjectStreamer,
+  uses: Uint8Array,
+  signatures: readonly SymbolId[],
+): { symbols: ElfSymbol[]; indices: Int32Array } {
+  const { definitions, symbols: table } = object;
+  const groupIndices = new Map(signatures.map((signature, index) => [signature, index + 1]));
+  const locals: [SymbolId, ElfSymbol][] = [];
+  const globals: [SymbolId, ElfSymbol][] = [];
+  for (let symbol = 0 as SymbolId; symbol < table.count; symbol++) {
+    const { name, binding, kind, visibility } = table.info(symbol);
+    if (uses[symbol] === Use.None && binding === Binding.Temporary) continue;
+    const home = definitions.sectionOf(symbol);
+    let section =
+      home?.index ??
+      (definitions.isAbsolute(symbol) ? ABSOLUTE : definitions.isCommon(symbol) ? COMMON : UNDEFINED);
+    if (section === UNDEFINED && uses[symbol] === Use.None) continue;
+    // A signature that names nothing else stands in its group's own section.
+    if (section === UNDEFINED && binding <= Binding.Local) section = groupIndices.get(symbol) ?? UNDEFINED;
+    const isLocal = binding <= Binding.Local && section !== UNDEFINED && section !== COMMON;
+    const isThreadLocal =
+      uses[symbol] === Use.ThreadLocal || ((home?.heading.flags ?? 0) & SectionFlag.ThreadLocal) !== 0;
+    const root = definitions.rootOf(symbol);
+    const size = definitions.sizes.get(symbol) ?? definitions.sizes.get(root) ?? 0;
+    (isLocal ? locals : globals).push([
+      symbol,
+      {
+        name: name === "" ? labelName(symbol) : name,
+        value: definitions.valueOf(symbol),
+        size:
+          typeof size === "number" ? size : definitions.valueOf(size.end) - definitions.valueOf(size.start),
+        binding: isLocal ? ElfBinding.Local : binding === Binding.Weak ? ElfBinding.Weak : ElfBinding.Global,
+        kind: isThreadLocal
+          ? ElfKind.ThreadLocal
+          : section === UNDEFINED
+            ? ElfKind.None
+            : KINDS[kind || table.info(root).kind],
+        other: visibility,
+        section,
+      },
+    ]);
+  }
+  const indices = new Int32Array(table.count);
+  const symbols = [...locals, ...globals].map(([symbol, entry], position) => {
+    indices[symbol] = position + 1;
+    return entry;
+  });
+  return { symbols, indices };
+}
+
+function relocationTable(
+  { bits, bigEndian }: ElfFormat,
+  relocations: readonly PendingRelocation[],
+  indices: Int32Array,
+): Uint8Array {
+  const word = bits / 8;
+  const out = new ByteWriter(bigEndian, 3 * word * relocations.length);
+  for (const { offset, kind, symbol, addend } of relocations) {
+    const index = symbol === NO_SYMBOL ? 0 : indices[symbol];
+    out.integer(word, offset);
+    if (bits === 32) out.integer(4, index * 256 + kind.number);
+    else {
+      out.integer(4, bigEndian ? index : kind.number);
+      out.integer(4, bigEndian ? kind.number : index);
+    }
+    out.integer(word, addend);
+  }
+  return out.contents();
+}

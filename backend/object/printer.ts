@@ -1,0 +1,70 @@
+/** Prints instructions, for `compile -S` and the disassembler. */
+import { exactValue, type Form, type MachineCode, type OperandKind } from "../target/machine-code.ts";
+import { FIRST_TARGET_OPCODE } from "../target/operations.ts";
+import type { ByteWriter } from "./bytes.ts";
+import { MachineInstruction } from "./streamer.ts";
+import { NO_SYMBOL } from "./symbols.ts";
+
+export abstract class Printer {
+  private readonly aliased = new MachineInstruction();
+  /** Each form's syntax, with a tab after the mnemonic. */
+  private readonly layouts: (readonly (string | number)[] | undefined)[];
+
+  constructor(
+    protected readonly code: MachineCode,
+    protected readonly out: ByteWriter,
+  ) {
+    this.layouts = code.forms.map(() => undefined);
+  }
+
+  /** Prints an operand that is a symbol, or a distance from the instruction. */
+  protected abstract printAddress(instruction: MachineInstruction, position: number): void;
+  protected abstract printNumber(value: number): void;
+
+  /** With `features`, it prints the preferred alias and leaves out operands that have their defaults. */
+  protected print(instruction: MachineInstruction, features: Uint8Array | undefined): void {
+    const { out } = this;
+    const { forms, registers } = this.code;
+    if (
+      features !== undefined &&
+      forms[instruction.opcode - FIRST_TARGET_OPCODE].alias?.(instruction, this.aliased, features)
+    )
+      instruction = this.aliased;
+    const index = instruction.opcode - FIRST_TARGET_OPCODE;
+    const { operands } = forms[index];
+    const layout = this.layouts[index] ?? (this.layouts[index] = layoutOf(forms[index]));
+    const { values, symbols } = instruction;
+    let end = layout.length;
+    for (
+      let last = layout[end - 1];
+      features !== undefined && typeof last === "number";
+      last = layout[end - 1]
+    ) {
+      if (values[last] !== operands[last].default || symbols[last] !== NO_SYMBOL) break;
+      end = Math.max(1, end - (typeof layout[end - 2] === "string" ? 2 : 1));
+    }
+    for (let i = 0; i < end; i++) {
+      const part = layout[i];
+      if (typeof part === "string") out.text(part);
+      else if (operands[part].members !== undefined) out.text(registers[values[part]][0]);
+      else if (symbols[part] !== NO_SYMBOL || operands[part].relative) this.printAddress(instruction, part);
+      else this.printImmediate(operands[part], instruction, part);
+    }
+  }
+
+  private printImmediate(
+    { names, wrap }: OperandKind,
+    instruction: MachineInstruction,
+    position: number,
+  ): void {
+    const value = instruction.values[position];
+    if (names !== undefined)
+      for (const [name, named] of names) if (named === value) return this.out.text(name);
+    if (Number.isSafeInteger(value)) this.printNumber(value < 0 ? value + wrap : value);
+    else this.out.text(String(exactValue(instruction, position)));
+  }
+}
+
+function layoutOf({ syntax = [] }: Form): (string | number)[] {
+  return syntax.map((part, index) => (index === 0 ? String(part).replace(" ", "\t") : part));
+}

@@ -1,0 +1,117 @@
+/** The modules of the machine-code layer. The entries are `assembler`, which exports `machineCode`, and `decoder`. */
+import { bitsOf } from "../../backend/target/types.ts";
+import type { GeneratedModule } from "../emit/module.ts";
+import { constantOf, importOf, indented } from "../emit/structures.ts";
+import type { Model } from "../model/model.ts";
+import { Catalogue, codeModule, hex } from "./catalogue.ts";
+import { decoderModule } from "./decoder.ts";
+import { formModules } from "./forms.ts";
+import { kindsModule } from "./kinds.ts";
+import { relocationsModule } from "./relocations.ts";
+
+export function machineCodeModules(model: Model): GeneratedModule[] {
+  const catalogue = new Catalogue(model);
+  return [
+    catalogue.namesModule(),
+    kindsModule(catalogue),
+    ...formModules(catalogue),
+    relocationsModule(catalogue),
+    assemblerModule(catalogue),
+    decoderModule(catalogue),
+  ];
+}
+
+const json = JSON.stringify;
+
+function block(open: string, lines: readonly string[], close: string): string[] {
+  return lines.length === 0 ? [`${open}${close},`] : [open, ...indented(lines), `${close},`];
+}
+
+function assemblerModule(catalogue: Catalogue): GeneratedModule {
+  const { model } = catalogue;
+  const { assembly } = model;
+  const dialect = [
+    `comment: ${json(assembly.comment)},`,
+    `data: new Map<string, number>(${json(assembly.data)}),`,
+    `alignsInBytes: ${assembly.alignsInBytes},`,
+    `nop: ${assembly.nop.length > 0 ? "expansions.nop" : "undefined"},`,
+    `options: new Map<string, string>(${json(assembly.options)}),`,
+    `ignoredSuffixes: ${json(assembly.ignoredSuffixes)},`,
+  ];
+  const fields = [
+    `name: ${json(model.name)},`,
+    `wordBits: ${bitsOf(model.word)},`,
+    `bigEndian: ${model.bigEndian},`,
+    `codeAlignment: ${model.codeAlignment},`,
+    "features,",
+    ...block(
+      "registers: [",
+      model.registers.map(
+        ({ printed, name, aliases }) => `${json([...new Set([printed, name, ...aliases])])},`,
+      ),
+      "]",
+    ),
+    `operators: ${json(model.operators)},`,
+    "forms,",
+    "relocations,",
+    ...block("elf: {", elfFields(catalogue), "}"),
+    ...block("dialect: {", dialect, "}"),
+    ...block(
+      "memory: [",
+      model.memory.map((region) => `${json(region)},`),
+      "]",
+    ),
+  ];
+  const statements = [
+    importOf("./features.ts", ["features"]),
+    importOf("./code-forms.ts", ["forms"]),
+    importOf("./code-relocations.ts", ["relocations"]),
+    constantOf("machineCode", "MachineCode", ["{", ...indented(fields), "}"]),
+  ];
+  return codeModule(
+    "assembler",
+    `The machine code, assembly and object files of ${model.name}.`,
+    statements,
+    true,
+  );
+}
+
+function elfFields(catalogue: Catalogue): string[] {
+  const { abis, elf } = catalogue.model;
+  const { attributes } = elf;
+  const tags = (attributes?.tags ?? []).flatMap(({ name, tag, value, features, shorthands }) =>
+    block(
+      `{ name: ${json(name)}, tag: ${tag}, value: ${json(value)}, shorthands: ${json(shorthands)}, features: [`,
+      features.map(({ feature, text }) => `{ feature: ${catalogue.feature(feature)}, text: ${json(text)} },`),
+      "] }",
+    ),
+  );
+  return [
+    `machine: ${elf.machine},`,
+    ...block(
+      "abis: [",
+      abis.map(({ name, condition }) => `{ name: ${json(name)}, test: ${catalogue.test(condition)} },`),
+      "]",
+    ),
+    ...block(
+      "flags: [",
+      elf.flags.map(
+        (flag) =>
+          `{ value: ${hex(flag.value)}, abis: ${json(flag.abis)}, test: ${catalogue.test(flag.condition)} },`,
+      ),
+      "]",
+    ),
+    ...(attributes
+      ? block(
+          "attributes: {",
+          [
+            `section: ${json(attributes.section)}, type: ${hex(attributes.type)}, vendor: ${json(attributes.vendor)},`,
+            ...block("tags: [", tags, "]"),
+          ],
+          "}",
+        )
+      : ["attributes: undefined,"]),
+    `symbols: ${json(elf.symbols)},`,
+    `dynamicTlsBias: ${hex(elf.dynamicTlsBias)},`,
+  ];
+}
