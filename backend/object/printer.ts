@@ -52,15 +52,11 @@ export abstract class Printer {
     }
   }
 
-  private printImmediate(
-    { names, wrap }: OperandKind,
-    instruction: MachineInstruction,
-    position: number,
-  ): void {
+  private printImmediate({ names }: OperandKind, instruction: MachineInstruction, position: number): void {
     const value = instruction.values[position];
     if (names !== undefined)
       for (const [name, named] of names) if (named === value) return this.out.text(name);
-    if (Number.isSafeInteger(value)) this.printNumber(value < 0 ? value + wrap : value);
+    if (Number.isSafeInteger(value)) this.printNumber(value);
     else this.out.text(String(exactValue(instruction, position)));
   }
 }

@@ -36,7 +36,7 @@ export interface OperandKind {
   readonly names: ReadonlyMap<string, number> | undefined;
   /** Whether values without a name are allowed. */
   readonly numbers: boolean;
-  /** Assembly adds this to a negative value. */
+  /** If not zero, values from `min` to `max` that are negative stand this much higher. */
   readonly wrap: number;
   readonly default: number | undefined;
   /** At 1 + an operator, the position in `relocations` of the one that fills it; else `NO_RELOCATION` or `PASSED_ON`. */
@@ -121,6 +121,8 @@ export function copyOperand(
 
 export function fitsOperand(kind: OperandKind, value: number): boolean {
   if (kind.members !== undefined) return kind.members[value] === 1;
+  if (kind.wrap !== 0)
+    value = value < 0 || value >= kind.wrap ? NaN : value >= kind.wrap / 2 ? value - kind.wrap : value;
   if (!(value >= kind.min && value <= kind.max) || (value & (kind.align - 1)) !== 0) return false;
   if (kind.numbers) return value !== 0 || !kind.nonzero;
   for (const named of kind.names?.values() ?? []) if (named === value) return true;

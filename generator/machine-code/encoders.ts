@@ -67,8 +67,10 @@ export function readerBody(
       const mask = own.reduce((all, { from, bits }) => all | ((2 ** bits - 1) << from), 0);
       return `into.values[${position}] = ${tableOf(position, mask)}[${joined}] ?? -1;`;
     }
-    if (signed && width < 32)
-      return `into.values[${position}] = ((${joined}) << ${32 - width}) >> ${32 - width};`;
-    return `into.values[${position}] = ${!signed && width === 32 ? `(${joined}) >>> 0` : joined};`;
+    const { extendsTo } = operand.immediate;
+    const extended = `((${joined}) << ${32 - width}) >> ${32 - width}`;
+    if (signed)
+      return `into.values[${position}] = ${extendsTo ? `(${extended}) & ${maskOf(extendsTo)}` : extended};`;
+    return `into.values[${position}] = ${width === 32 ? `(${joined}) >>> 0` : joined};`;
   });
 }

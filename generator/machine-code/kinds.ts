@@ -38,7 +38,7 @@ function classCode({ name, registers }: RegisterClass, model: Model): string[] {
 }
 
 function immediateCode(immediate: Immediate, model: Model): string[] {
-  const { name, min, max, align, nonzero, relative, names, numbers, printBits, operators } = immediate;
+  const { name, min, max, align, nonzero, relative, names, numbers, extendsTo, operators } = immediate;
   const relocations = ["", ...model.operators].map((operator) => {
     if (!operators.includes(operator)) return "NO_RELOCATION";
     const index = model.relocations.findIndex(
@@ -57,7 +57,7 @@ function immediateCode(immediate: Immediate, model: Model): string[] {
     names.size > 0 &&
       `names: new Map([${[...names].map(([word, value]) => `[${JSON.stringify(word)}, ${value}]`).join(", ")}])`,
     !numbers && "numbers: false",
-    printBits !== undefined && `wrap: 2 ** ${printBits}`,
+    extendsTo !== undefined && `wrap: 2 ** ${extendsTo}`,
     immediate.default !== undefined && `default: ${immediate.default}`,
     `relocations: [${relocations.join(", ")}]`,
   ];

@@ -50,7 +50,7 @@ export function immediateTable(context: Context): Table<EntryOf<"operands">, Imm
       ...range,
       names,
       numbers: names.size === 0 || flagOf(value.numbers),
-      printBits: value.printBits && integerOf(value.printBits, bits, 52),
+      extendsTo: value.extendsTo && integerOf(value.extendsTo, bits, 31),
       operators: relative && !taken.includes("") ? [...taken, ""] : taken,
       relocations: value.relocations?.map(({ text }) => text) ?? [],
     };
@@ -77,17 +77,21 @@ export function anyWord(word: Type, span: Span): Immediate {
     relative: false,
     names: new Map(),
     numbers: true,
-    printBits: undefined,
+    extendsTo: undefined,
     default: undefined,
     operators: [],
     relocations: [],
   };
 }
 
-export function fitsImmediate(
-  value: bigint,
-  { min, max, align, nonzero, names, numbers }: Immediate,
-): boolean {
+export function fitsImmediate(value: bigint, kind: Immediate): boolean {
+  const { min, max, align, nonzero, names, numbers, extendsTo } = kind;
+  if (extendsTo !== undefined) {
+    return (
+      value === BigInt.asUintN(extendsTo, value) &&
+      fitsImmediate(BigInt.asIntN(extendsTo, value), { ...kind, extendsTo: undefined })
+    );
+  }
   if (!numbers) return [...names.values()].includes(value);
   return value >= min && value <= max && value % BigInt(align) === 0n && !(nonzero && value === 0n);
 }
@@ -100,12 +104,12 @@ export function describeImmediate({
   nonzero,
   names,
   numbers,
-  printBits,
+  extendsTo,
 }: Immediate): string {
   if (!numbers) return `one of ${[...names.keys()].join(", ")}`;
   const what = `a ${nonzero ? "nonzero " : ""}${align > 1 ? `multiple of ${align}` : "number"}`;
-  if (printBits === undefined || min >= 0n) return `${what} from ${min} to ${max}`;
-  return `${what} from 0 to ${max} or from ${BigInt.asUintN(printBits, min)} to ${BigInt.asUintN(printBits, -BigInt(align))}`;
+  if (extendsTo === undefined || min >= 0n) return `${what} from ${min} to ${max}`;
+  return `${what} from ${nonzero ? align : 0} to ${max} or from ${BigInt.asUintN(extendsTo, min)} to ${BigInt.asUintN(extendsTo, -BigInt(align))}`;
 }
 
 export function requireFit(value: bigint, kind: Immediate, span: Span): bigint {

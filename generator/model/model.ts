@@ -139,8 +139,8 @@ export interface Immediate extends Named {
   readonly names: ReadonlyMap<string, bigint>;
   /** Whether values without a name are allowed. */
   readonly numbers: boolean;
-  /** If set, assembly writes a negative value as an unsigned number of this many bits. */
-  readonly printBits: number | undefined;
+  /** If set, a value from `min` to `max` is sign-extended to this many bits and then taken as unsigned. */
+  readonly extendsTo: number | undefined;
   /** The value when assembly or a pattern leaves the operand out. */
   readonly default: bigint | undefined;
   /** The relocation operators under which it takes a symbol; "" if it takes a bare one. */

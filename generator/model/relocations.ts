@@ -45,8 +45,8 @@ export function buildRelocations(users: readonly User[], context: Context): Relo
       return place ? [{ ...place, at, value }] : [];
     };
     const kinds = immediates.filter(({ relocations }) => relocations.includes(name.text));
-    if (kinds.length > 0 && (keys.bits || !keys.value))
-      fail(name.span, `${name.text} fills '${kinds[0].name}', so it needs a 'value' and no 'bits'`);
+    if (kinds.length > 0 && keys.bits)
+      fail(name.span, `${name.text} fills '${kinds[0].name}', so it cannot have 'bits'`);
     const [check, own, also, data] = together(
       () => keys.check && read(keys.check, I1),
       () => (keys.value && !keys.bits ? patchesOf(kinds, 0, keys.value) : []),
@@ -67,14 +67,14 @@ export function buildRelocations(users: readonly User[], context: Context): Relo
       operator: keys.operator?.text ?? "",
       via: keys.via ? choiceOf(keys.via, VIAS) : "symbol",
       check,
-      patches: own.length > 0 ? [...own, ...also.flat()] : [],
+      patches: keys.value && own.length === 0 ? [] : [...own, ...also.flat()],
       data,
       padding: flagOf(keys.padding),
     };
   });
   // One that fills an operand which no instruction has can never be applied, and must not pass for a hint.
   const hints = context.spec.named.relocations
-    .filter(({ value }) => !value?.value)
+    .filter(({ value }) => !value?.value && !value?.also)
     .map(({ name }) => name.text);
   return table.all().filter(({ name, patches, data }) => patches.length > 0 || data || hints.includes(name));
 }

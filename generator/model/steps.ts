@@ -171,6 +171,9 @@ function checkPassing(own: Operand, wanted: Operand, { span }: Syntax): void {
 }
 
 function includes(wide: Immediate, narrow: Immediate): boolean {
-  const inRange = narrow.min >= wide.min && narrow.max <= wide.max && narrow.align >= wide.align;
+  const [min, max] = narrow.extendsTo
+    ? [0n, (1n << BigInt(narrow.extendsTo)) - 1n]
+    : [narrow.min, narrow.max];
+  const inRange = min >= wide.min && max <= wide.max && narrow.align >= wide.align;
   return inRange && wide.relative === narrow.relative && (narrow.nonzero || !wide.nonzero);
 }

@@ -115,12 +115,12 @@ instructions:
   sh:    { format: Store, funct3: 1, does: "mem16[rs1 + offset] = rs2[15:0]" }
   sw:    { format: Store, funct3: 2, does: "mem32[rs1 + offset] = rs2[31:0]" }
 
-  beq:   { format: Branch, funct3: 0, does: "if rs1 == rs2 { pc = target }" }
-  bne:   { format: Branch, funct3: 1, does: "if rs1 != rs2 { pc = target }" }
-  blt:   { format: Branch, funct3: 4, does: "if rs1 <s rs2 { pc = target }" }
-  bge:   { format: Branch, funct3: 5, does: "if rs1 >=s rs2 { pc = target }" }
-  bltu:  { format: Branch, funct3: 6, does: "if rs1 <u rs2 { pc = target }" }
-  bgeu:  { format: Branch, funct3: 7, does: "if rs1 >=u rs2 { pc = target }" }
+  beq:   { format: Branch, funct3: 0, far: "bne(rs1, rs2, end); zero = jal(target)",  does: "if rs1 == rs2 { pc = target }" }
+  bne:   { format: Branch, funct3: 1, far: "beq(rs1, rs2, end); zero = jal(target)",  does: "if rs1 != rs2 { pc = target }" }
+  blt:   { format: Branch, funct3: 4, far: "bge(rs1, rs2, end); zero = jal(target)",  does: "if rs1 <s rs2 { pc = target }" }
+  bge:   { format: Branch, funct3: 5, far: "blt(rs1, rs2, end); zero = jal(target)",  does: "if rs1 >=s rs2 { pc = target }" }
+  bltu:  { format: Branch, funct3: 6, far: "bgeu(rs1, rs2, end); zero = jal(target)", does: "if rs1 <u rs2 { pc = target }" }
+  bgeu:  { format: Branch, funct3: 7, far: "bltu(rs1, rs2, end); zero = jal(target)", does: "if rs1 >=u rs2 { pc = target }" }
   jalr:  { format: Load, opcode: 0b1100111, funct3: 0, itinerary: branch, does: "rd = next; pc = (rs1 + offset) & ~1" }
   jal:
     operands: { rd: out GPR, target: far }

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schema.json
-# Object files, and the dialect of assembly.
+# Object files: relocations, flags and attributes.
 
 functions:
   # Whether hi20 and lo12 together make x.
@@ -12,8 +12,11 @@ relocations:
   R_RISCV_32_PCREL:     { number: 57, bits: 32, value: S - P, check: "xlen == 32 || S - P == sext(low(S - P))" }
   R_RISCV_BRANCH:       { number: 16, value: S - P }
   R_RISCV_JAL:          { number: 17, value: S - P }
+  R_RISCV_RVC_BRANCH:   { number: 44, value: S - P }
+  R_RISCV_RVC_JUMP:     { number: 45, value: S - P }
   R_RISCV_CALL_PLT:
     { number: 19, operator: "%call", value: hi20(S - P), check: reachable(S - P), also: [{ at: 4, operand: simm12, value: lo12(S - P) }] }
+  R_RISCV_CALL:         { number: 18, check: reachable(S - P), also: [{ at: 0, operand: pcrel20, value: hi20(S - P) }, { at: 4, operand: simm12, value: lo12(S - P) }] }
   R_RISCV_HI20:         { number: 26, operator: "%hi",              value: hi20(S),     check: reachable(S) }
   R_RISCV_PCREL_HI20:   { number: 23, operator: "%pcrel_hi",        value: hi20(S - P), check: reachable(S - P) }
   R_RISCV_GOT_HI20:     { number: 20, operator: "%got_pcrel_hi",    value: hi20(S - P), check: reachable(S - P), via: got }
@@ -47,6 +50,7 @@ relocations:
 elf:
   machine: 243
   flags:
+    - { value: 0x1, requires: [c] }
     - { value: 0x2, abis: ["${abi}f"] }
     - { value: 0x4, abis: ["${abi}d"] }
   symbols: { __global_pointer$: .data + 0x800 }
@@ -60,13 +64,8 @@ elf:
       arch:
         tag: 5
         text: rv${xlen}i2p1
-        features: { m: m2p0, a: a2p1, f: f2p2, d: d2p2,
-                    zmmul: zmmul1p0, zaamo: zaamo1p0, zalrsc: zalrsc1p0 }
+        features:
+          { m: m2p0, a: a2p1, f: f2p2, d: d2p2, c: c2p0, zicond: zicond1p0, zicsr: zicsr2p0, zifencei: zifencei2p0,
+            zmmul: zmmul1p0, zaamo: zaamo1p0, zalrsc: zalrsc1p0, zba: zba1p0, zbb: zbb1p0, zbs: zbs1p0 }
+        shorthands: { g: [m, a, f, d, zicsr, zifencei], b: [zba, zbb, zbs] }
       unaligned_access: { tag: 6 }
-
-assembly:
-  comment: "#"
-  data: { .half: 2, .word: 4, .dword: 8 }
-  nop: "zero = addi(zero, 0)"
-  options: { relax: "", norelax: "", pic: "", nopic: "" }
-  ignoredSuffixes: ["@plt"]

@@ -21,8 +21,18 @@ features:
   zaamo:  { description: Atomic memory operations }
   zalrsc: { description: Load-reserved and store-conditional }
   a:      { description: Atomic instructions, implies: [zaamo, zalrsc] }
-  f:      { description: Single-precision floating point }
+  f:      { description: Single-precision floating point, implies: [zicsr] }
   d:      { description: Double-precision floating point, implies: [f] }
+  c:      { description: Compressed instructions }
+  zba:    { description: Address arithmetic }
+  zbb:    { description: Basic bit manipulation }
+  zbs:    { description: Single-bit operations }
+  b:      { description: Bit manipulation, implies: [zba, zbb, zbs] }
+  zicond: { description: Conditional zeroing }
+  # As with LLVM, the instructions of these two assemble without them.
+  zicsr:    { description: Control and status registers }
+  zifencei: { description: The instruction-fetch fence }
+  pic:      { description: "In assembly, la goes through the global offset table" }
 
 # These take registers away.
 refusedFeatures: [e, reserve-x1..reserve-x31]
