@@ -12,16 +12,35 @@ export function readInput(path: string, span?: Span): Buffer {
   }
 }
 
+export interface OutputOptions {
+  readonly executable?: boolean;
+  /** Files that the output must not replace. */
+  readonly inputs?: readonly string[];
+}
+
 /** Replaces the file in one step, so that nobody sees half of it. `-` is standard output. */
-export function writeOutput(path: string, contents: Uint8Array | string, mode = 0o666): void {
-  if (path === "-") return void process.stdout.write(contents);
+export function writeOutput(
+  path: string,
+  contents: Uint8Array | string,
+  { executable, inputs = [] }: OutputOptions = {},
+): void {
+  if (path === "-") {
+    // A reader that has seen enough, such as `head`, is no failure.
+    process.stdout.once(
+      "error",
+      (error: NodeJS.ErrnoException) => (process.exitCode = error.code === "EPIPE" ? 0 : 1),
+    );
+    return void process.stdout.write(contents);
+  }
   let temporary: string | undefined;
   try {
     const existing = statSync(path, { throwIfNoEntry: false });
     // A device or a pipe must be written through, and a link must stay a link.
     if (existing !== undefined && !existing.isFile()) return writeFileSync(path, contents);
     const real = existing === undefined ? path : realpathSync(path);
-    writeFileSync(`${real}.${process.pid}.tmp`, contents, { mode });
+    if (existing && inputs.some((input) => input !== "-" && realpathSync(input) === real))
+      throw new Error("it is also an input");
+    writeFileSync(`${real}.${process.pid}.tmp`, contents, { mode: executable ? 0o777 : 0o666 });
     temporary = `${real}.${process.pid}.tmp`;
     renameSync(temporary, real);
   } catch (error) {

@@ -5,6 +5,7 @@ import { version } from "../package.json";
 
 const COMMANDS: Readonly<Record<string, () => Promise<{ register(program: Command): void }>>> = {
   gen: () => import("./gen.ts"),
+  as: () => import("./as.ts"),
 };
 
 async function main(): Promise<void> {

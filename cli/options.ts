@@ -25,3 +25,8 @@ export async function reporting(work: (diagnostics: Diagnostics) => Promise<void
   diagnostics.throwIfFailed();
   for (const warning of diagnostics.all) console.error(formatDiagnostic(warning));
 }
+
+/** Gathers the values of an option that may be repeated. */
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}

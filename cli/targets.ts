@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { fail, type Diagnostics, type Span } from "../backend/diagnostics.ts";
+import type { MachineCode } from "../backend/target/machine-code.ts";
 import { GENERATED } from "../generator/home.ts";
 import {
   CACHE,
@@ -58,8 +59,16 @@ export function targetForElf({ name, machine, bits, bigEndian }: ElfIdentity, pa
   return shippedTarget(matches, `no shipped target has the ELF machine number ${machine} of ${path}`);
 }
 
-export function noTarget(): Target {
-  return shippedTarget(() => false, "nothing says which target this is for");
+/** The shipped target that assembly names in a build attribute, as compilers' output does. */
+export function targetForAssembly(source: Buffer, path: string): Target {
+  const named = /^\s*\.attribute\s+\w+\s*,\s*"([a-z]+\d*)/m.exec(source.toString("latin1", 0, 1 << 16))?.[1];
+  const matches = ({ architecture }: Manifest): boolean =>
+    named !== undefined && /^[a-z]+\d*/.exec(architecture)?.[0] === named;
+  return shippedTarget(matches, `${path} does not say which target it is for`);
+}
+
+export function machineCodeOf(target: Target): MachineCode {
+  return loadEntry<{ machineCode: MachineCode }>(target, "assembler").machineCode;
 }
 
 /** The exports of one of the target's entry modules. */

@@ -29,6 +29,7 @@ export async function generate(spec: string, diagnostics: Diagnostics): Promise<
     name: model.name,
     family: model.family,
     triples: model.triples,
+    architecture: String(model.elf.attributes?.tags.find(({ features }) => features.length > 0)?.value ?? ""),
     elf: { machine: model.elf.machine, bits: bitsOf(model.word), bigEndian: model.bigEndian },
     ...fingerprintOf(model.folders, folder),
   };

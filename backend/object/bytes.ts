@@ -12,7 +12,7 @@ export class ByteWriter {
     this.bytes = new Uint8Array(capacity);
   }
 
-  /** Adds `count` zero bytes, and returns where they start. */
+  /** Adds `count` bytes, and returns where they start. They are zero unless `length` has been set back. */
   extend(count: number): number {
     const at = this.length;
     this.length += count;

@@ -41,7 +41,7 @@ export function writeObject(
   const { code, options } = object;
   const format = formatOf(code);
   const diagnostics = new Diagnostics();
-  const kept = all.filter(({ section }) => !isDebugging(section));
+  const kept = all.filter(({ section }) => !isDropped(section));
   const contents = kept.map(({ section, bytes }) => ({
     section,
     bytes,
@@ -118,9 +118,9 @@ export function writeObject(
   );
 }
 
-/** Line tables are not written, and the other debugging sections would be wrong without them. */
-function isDebugging({ heading }: Section): boolean {
-  return heading.name.startsWith(".debug_");
+/** The assembler leaves debugging sections empty. */
+function isDropped({ heading, size }: Section): boolean {
+  return size === 0 && heading.name.startsWith(".debug_");
 }
 
 function listSymbols(

@@ -10,6 +10,7 @@ import { encode, Expansions, type ExpansionHost } from "./forms.ts";
 import { writeObject } from "./object-file.ts";
 import { Padding } from "./padding.ts";
 import { reaches, reachOf, relax } from "./relax.ts";
+import { extentOf } from "./relocate.ts";
 import { Fixup, PADDING, Section, Stretch } from "./section.ts";
 import { MachineInstruction, SectionFlag, TEXT, type SectionHeading, type Streamer } from "./streamer.ts";
 import { NO_SYMBOL, type SymbolId, type SymbolTable } from "./symbols.ts";
@@ -30,6 +31,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   private readonly byName = new Map<string, Section>();
   private readonly featureSets: Uint8Array[] = [];
   private featureSet = 0;
+  private unusedSets = 1;
   private readonly expansions: Expansions;
   private readonly shorter = new MachineInstruction();
   private readonly restored = new MachineInstruction();
@@ -55,6 +57,13 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     const index = this.featureSets.findIndex((known) => Buffer.compare(known, enabled) === 0);
     this.featureSet = index >= 0 ? index : this.featureSets.push(enabled.slice()) - 1;
     this.enabled = this.featureSets[this.featureSet];
+  }
+
+  /** Makes the current features those of the module, and forgets any others that nothing has used yet. */
+  restartFeatures(): void {
+    this.options = { ...this.options, features: this.enabled };
+    if (this.definitions.sections.every((section) => section.length + section.stretches.count === 0))
+      this.unusedSets = this.featureSets.length;
   }
 
   section(heading: SectionHeading): void {
@@ -145,7 +154,10 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     if (this.current.holdsZeros) this.requireContents();
     const addresses = this.checkOperands(form, instruction);
     const { shorter } = this;
-    const shortens = form.shorten !== undefined && form.shorten(instruction, shorter, this.enabled);
+    const shortens =
+      form.shorten !== undefined &&
+      this.current.data.length >= this.current.patchedUpTo &&
+      form.shorten(instruction, shorter, this.enabled);
     if (addresses === 1 && branches && instruction.operators[form.relative] < 0)
       return this.branch(form, instruction, shortens ? shorter.opcode : -1);
     if (addresses > 0) return this.withFixups(form, instruction);
@@ -175,7 +187,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
       return { section, bytes };
     });
     const used = this.featureSets
-      .slice(1)
+      .slice(this.unusedSets)
       .reduce((all, enabled) => all.map((on, id) => on | enabled[id]), this.options.features);
     return writeObject(this, contents, used);
   }
@@ -229,6 +241,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
       restored.wide[i] = instruction.wide[i];
       if (symbol === NO_SYMBOL) continue;
       const relocation = this.relocationOf(form, i, instruction.operators[i]);
+      current.patchedUpTo = at + extentOf(this.code.relocations[relocation]);
       current.addFixup(
         at,
         current.stretches.count,

@@ -52,7 +52,9 @@ export function relocate(
 
 /** How many bytes from its place a relocation touches. */
 export function extentOf({ patches }: RelocationKind): number {
-  return patches.reduce((extent, { at, bytes }) => Math.max(extent, at + bytes), 0);
+  let extent = 0;
+  for (let i = 0; i < patches.length; i++) extent = Math.max(extent, patches[i].at + patches[i].bytes);
+  return extent;
 }
 
 /** `to - from`, the short way round the address space. */

@@ -72,6 +72,8 @@ export class Section {
   alignment = 1;
   /** The size of a section of zeros, less its padding. */
   zeros = 0;
+  /** Where the last relocation stops writing. An instruction before there must keep its full form. */
+  patchedUpTo = 0;
   /** A far form is written as a section of its own, which ends up at `base` within its `host`. */
   host: Section = this;
   base = 0;

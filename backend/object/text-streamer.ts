@@ -150,6 +150,16 @@ export class TextStreamer extends Printer implements Streamer, ExpansionHost {
     this.out.byte(10);
   }
 
+  /** Copies inline assembly. The section and the features stay as they were. */
+  verbatim(text: string): void {
+    const guards = /\.option\b/.test(text);
+    const moves = /\.(section|text|data|bss|rodata)\b/.test(text.replace(/\.pushsection.*/g, ""));
+    if (guards) this.line(".option\tpush");
+    this.line(text);
+    if (guards) this.line(".option\tpop");
+    if (moves) this.line(this.heading || TEXT.name);
+  }
+
   span(): undefined {
     return undefined;
   }

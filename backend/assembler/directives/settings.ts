@@ -1,0 +1,85 @@
+/** Directives that change features and attributes, that print messages, and that are passed over. */
+import { fail, nearestMatch } from "../../diagnostics.ts";
+import { readable } from "../../object/bytes.ts";
+import { featuresInAttribute } from "../../object/conventions.ts";
+import { changedFeatures } from "../../target/features.ts";
+import type { Attribute } from "../../target/machine-code.ts";
+import type { Assembler, Directives } from "../assembler.ts";
+import { Char } from "../scanner.ts";
+import { readString } from "../strings.ts";
+
+/** These carry only debugging data, profiles or hints. So do those that start with `.cfi_`. */
+// prettier-ignore
+const DROPPED = [
+  ".file", ".ident", ".loc", ".loc_label", ".addrsig", ".addrsig_sym", ".cg_profile", ".func", ".endfunc", ".list", ".nolist",
+  ".title", ".stabs", ".stabn", ".stabd",
+];
+
+export function settingDirectives(assembler: Assembler): Directives {
+  const { scanner, object, code, expressions } = assembler;
+  const saved: Uint8Array[] = [];
+  const change = (changes: string): void =>
+    object.features(changedFeatures(code.features, object.enabled, changes, scanner.statement()));
+  const setArchitecture = (attribute: Attribute, text: string): void => {
+    const [width] = /^[a-z]*\d*/.exec(String(attribute.value)) ?? [""];
+    if (!text.toLowerCase().startsWith(width))
+      fail(scanner.statement(), `this is for another machine than ${code.name}`);
+    change(`${featuresInAttribute(code, attribute, text)},${assembler.options.overrides ?? ""}`);
+  };
+  const attributes = code.elf.attributes?.tags ?? [];
+  const message = (): string =>
+    scanner.atEnd() ? "the source asks for an error here" : readable(readString(scanner));
+  return {
+    ...Object.fromEntries(DROPPED.map((name) => [name, () => scanner.skipStatement()])),
+    ".option": () => {
+      const word = scanner.match(/\w+/y) ?? scanner.unexpected("an option");
+      if (word === "push") return void saved.push(object.enabled);
+      if (word === "pop")
+        return object.features(
+          saved.pop() ?? fail(scanner.statement(), "no '.option push' comes before this"),
+        );
+      if (word !== "arch") {
+        const { options } = code.dialect;
+        return change(
+          options.get(word) ??
+            fail(
+              scanner.statement(),
+              `unknown option '${word}'`,
+              nearestMatch(word, [...options.keys(), "push", "pop", "arch"]),
+            ),
+        );
+      }
+      scanner.expect(Char.Comma);
+      const changes = scanner.rest();
+      const whole = attributes.find(({ features }) => features.length > 0);
+      if (whole !== undefined && !/^[+-]/.test(changes)) setArchitecture(whole, changes);
+      else change(changes);
+    },
+    ".attribute": () => {
+      const name = scanner.match(/[A-Za-z_]\w*/y);
+      const names = attributes.map((each) => each.name);
+      if (name !== undefined && !names.includes(name))
+        fail(scanner.statement(), `unknown attribute '${name}'`, nearestMatch(name, names));
+      const tag = name === undefined ? expressions.within(0, 2 ** 31) : attributes[names.indexOf(name)].tag;
+      scanner.expect(Char.Comma);
+      const value = scanner.peek() === Char.Quote ? readString(scanner) : expressions.within(0, 2 ** 32);
+      const attribute = attributes.find((each) => each.tag === tag);
+      if (attribute === undefined || attribute.features.length === 0)
+        return void object.attributes.set(tag, value);
+      // The attribute is written from the features in the end, so that it is whole and has versions.
+      setArchitecture(attribute, String(value));
+      object.restartFeatures();
+    },
+    ".end": () => {
+      while (scanner.pop());
+      scanner.at = scanner.text.length - 1;
+    },
+    ".err": () => fail(scanner.statement(), message()),
+    ".error": () => {
+      const text = message();
+      fail(scanner.statement(), text);
+    },
+    ".warning": () =>
+      assembler.report({ severity: "warning", message: message(), span: scanner.statement() }),
+  };
+}
