@@ -101,12 +101,9 @@ function block(op: Op): Intrinsic {
   });
 }
 
+/** LLVM defines the answer as zero where a frame cannot be identified, as those of callers cannot. */
 function ofThisFrame(op: Op): Intrinsic {
-  return onScalars("pi", (call, depth) =>
-    depth === ZERO
-      ? call.emit.nullary(op, call.emit.pointer)
-      : refuse(call, "only the current frame can be inspected"),
-  );
+  return onScalars("pi", ({ emit }, depth) => (depth === ZERO ? emit.nullary(op, emit.pointer) : ZERO));
 }
 
 /** Combines the scalars of all arguments, from the left. */

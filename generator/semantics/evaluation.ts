@@ -1,0 +1,51 @@
+/** The reference meaning of whole expressions: integers, floats and loads together. */
+import { Op } from "../../backend/target/operations.ts";
+import { bitsOf } from "../../backend/target/types.ts";
+import { evaluateNode, type Environment } from "../language/evaluate.ts";
+import { childrenOf, type Expression } from "../language/tree.ts";
+import type { FloatUnit } from "./softfloat.ts";
+
+const loading = new WeakMap<Expression, boolean>();
+
+export function readsMemory(node: Expression): boolean {
+  let reads = loading.get(node);
+  if (reads === undefined)
+    loading.set(node, (reads = node.kind === "load" || childrenOf(node).some(readsMemory)));
+  return reads;
+}
+
+/**
+ * Evaluates each node once. As in hardware, both arms of a choice are computed and raise their float
+ * exceptions; but an arm that reads memory is computed only if it is chosen.
+ */
+export class Evaluation {
+  private readonly values = new Map<Expression, bigint>();
+
+  /** `environment` is asked for leaves and loads. */
+  constructor(
+    private readonly environment: Environment,
+    private readonly floats: FloatUnit,
+  ) {}
+
+  of(node: Expression): bigint {
+    let value = this.values.get(node);
+    if (value === undefined) this.values.set(node, (value = this.compute(node)));
+    return value;
+  }
+
+  private compute(node: Expression): bigint {
+    if (node.kind === "apply" && node.op === Op.Select) {
+      const [condition, ...arms] = node.inputs;
+      const [chosen, other] = this.of(condition) === 0n ? arms.reverse() : arms;
+      if (!readsMemory(other)) this.of(other);
+      return this.of(chosen);
+    }
+    const inputs = childrenOf(node).map((child) => this.of(child));
+    return (
+      evaluateNode(node, inputs) ??
+      (node.kind === "apply"
+        ? this.floats.apply(node, inputs)
+        : BigInt.asUintN(bitsOf(node.type), this.environment(node, inputs)))
+    );
+  }
+}
