@@ -6,6 +6,9 @@ import { version } from "../package.json";
 const COMMANDS: Readonly<Record<string, () => Promise<{ register(program: Command): void }>>> = {
   gen: () => import("./gen.ts"),
   as: () => import("./as.ts"),
+  dis: () => import("./dis.ts"),
+  link: () => import("./link.ts"),
+  run: () => import("./run.ts"),
 };
 
 async function main(): Promise<void> {

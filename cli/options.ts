@@ -1,6 +1,6 @@
 /** What several commands share: options, and the printing of warnings. */
 import type { Command } from "commander";
-import { Diagnostics, formatDiagnostic } from "../backend/diagnostics.ts";
+import { Diagnostics, fail, formatDiagnostic } from "../backend/diagnostics.ts";
 import type { FeatureRequest } from "../backend/target/features.ts";
 
 export interface TargetOptions extends FeatureRequest {
@@ -29,4 +29,15 @@ export async function reporting(work: (diagnostics: Diagnostics) => Promise<void
 /** Gathers the values of an option that may be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
+}
+
+/** A decimal, `0x` or `0b` number. An address at the top of 64 bits becomes negative, so that it stays exact. */
+export function parseAddress(text: string): number {
+  const digits = text.replaceAll("_", "");
+  const value = /^(0|[1-9]\d{0,18}|0x[\da-f]{1,16}|0b[01]{1,64})$/i.test(digits)
+    ? Number(BigInt.asIntN(64, BigInt(digits)))
+    : NaN;
+  return Number.isSafeInteger(value)
+    ? value
+    : fail(undefined, `expected a number such as 4096 or 0x1000, found '${text}'`);
 }

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { fail, type Diagnostics, type Span } from "../backend/diagnostics.ts";
+import type { ElfFile } from "../backend/object/elf-reader.ts";
 import type { MachineCode } from "../backend/target/machine-code.ts";
 import { GENERATED } from "../generator/home.ts";
 import {
@@ -59,11 +60,14 @@ export function targetForElf({ name, machine, bits, bigEndian }: ElfIdentity, pa
   return shippedTarget(matches, `no shipped target has the ELF machine number ${machine} of ${path}`);
 }
 
+export function targetForFile({ record, machine, bits, bigEndian, path }: ElfFile): Target {
+  return targetForElf({ name: record?.name, machine, bits, bigEndian }, path);
+}
+
 /** The shipped target that assembly names in a build attribute, as compilers' output does. */
 export function targetForAssembly(source: Buffer, path: string): Target {
   const named = /^\s*\.attribute\s+\w+\s*,\s*"([a-z]+\d*)/m.exec(source.toString("latin1", 0, 1 << 16))?.[1];
-  const matches = ({ architecture }: Manifest): boolean =>
-    named !== undefined && /^[a-z]+\d*/.exec(architecture)?.[0] === named;
+  const matches = ({ architecture }: Manifest): boolean => architecture === named;
   return shippedTarget(matches, `${path} does not say which target it is for`);
 }
 

@@ -5,6 +5,7 @@ import { build, type Plugin } from "esbuild";
 import { IndentationText, Project, StructureKind } from "ts-morph";
 import { fail, type Diagnostics } from "../backend/diagnostics.ts";
 import { reason, writeOutput } from "../backend/files.ts";
+import { architectureOf } from "../backend/object/conventions.ts";
 import { bitsOf } from "../backend/target/types.ts";
 import { featureModules } from "./emit/features.ts";
 import { commentText, type GeneratedModule } from "./emit/module.ts";
@@ -29,7 +30,9 @@ export async function generate(spec: string, diagnostics: Diagnostics): Promise<
     name: model.name,
     family: model.family,
     triples: model.triples,
-    architecture: String(model.elf.attributes?.tags.find(({ features }) => features.length > 0)?.value ?? ""),
+    architecture: architectureOf(
+      String(model.elf.attributes?.tags.find(({ features }) => features.length > 0)?.value ?? ""),
+    ),
     elf: { machine: model.elf.machine, bits: bitsOf(model.word), bigEndian: model.bigEndian },
     ...fingerprintOf(model.folders, folder),
   };

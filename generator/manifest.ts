@@ -12,7 +12,7 @@ export interface Manifest {
   /** Whether its folder declares other targets too. */
   readonly family: boolean;
   readonly triples: readonly string[];
-  /** The build attribute that lists its features, with none of them on; "" if it has none. */
+  /** What the build attribute that lists its features starts with; "" if it has none. */
   readonly architecture: string;
   readonly elf: { readonly machine: number; readonly bits: number; readonly bigEndian: boolean };
   /** The folders of its spec, relative to the generated one. */

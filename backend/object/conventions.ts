@@ -3,7 +3,8 @@ import { fail, nearestMatch } from "../diagnostics.ts";
 import { passes } from "../target/features.ts";
 import type { Attribute, MachineCode } from "../target/machine-code.ts";
 import { ByteWriter } from "./bytes.ts";
-import { TARGET_SECTION } from "./elf.ts";
+import { formatOf, TARGET_SECTION } from "./elf.ts";
+import type { ElfFile } from "./elf-reader.ts";
 import { elfSection, type OutputSection } from "./elf-writer.ts";
 import { SectionFlag, SectionType } from "./streamer.ts";
 
@@ -58,6 +59,42 @@ export function featuresInAttribute(code: MachineCode, attribute: Attribute, tex
     ...names.filter(([, on]) => !on).map(([name]) => `-${name}`),
     ...names.filter(([, on]) => on).map(([name]) => `+${name}`),
   ].join(",");
+}
+
+/** The features that a file says it uses, as in `+m,+c`: from our record, or else from its build attributes. */
+export function featuresOf(code: MachineCode, file: ElfFile): string | undefined {
+  const recorded = file.record?.features;
+  const { attributes } = code.elf;
+  const attribute = attributes?.tags.find(({ features }) => features.length > 0);
+  const section = file.sections.find(({ type }) => type === attributes?.type);
+  if (recorded !== undefined || attribute === undefined || section === undefined) return recorded;
+  const text = Buffer.from(section.data).toString("latin1");
+  const start = text.indexOf(architectureOf(String(attribute.value)));
+  return start < 0
+    ? undefined
+    : featuresInAttribute(code, attribute, text.slice(start).split("\0")[0]).replace(/-[^,]*,?/g, "");
+}
+
+/** What the text of an attribute starts with whatever the features, as `rv32`. */
+export function architectureOf(text: string): string {
+  return /^[a-z]*\d*/.exec(text.toLowerCase())?.[0] ?? "";
+}
+
+export function requireMadeFor(code: MachineCode, file: ElfFile): void {
+  const { bits, bigEndian } = formatOf(code);
+  // CPUs without a machine number are told apart by our record alone.
+  const name = (code.elf.machine === 0 && file.record?.name) || code.name;
+  if (
+    file.machine === code.elf.machine &&
+    file.bits === bits &&
+    file.bigEndian === bigEndian &&
+    name === code.name
+  )
+    return;
+  fail(
+    undefined,
+    `${file.path} was made for ${file.record?.name ?? "another machine"}, not for ${code.name}`,
+  );
 }
 
 const WHOLE_FILE = 1;

@@ -34,6 +34,21 @@ export interface ExpansionHost {
   span(): Span | undefined;
 }
 
+/** A host for expansions that have no labels and no symbols. */
+export function plainHost(
+  enabled: Uint8Array,
+  instruction: (instruction: MachineInstruction) => void,
+): ExpansionHost {
+  return {
+    enabled,
+    instruction,
+    newLabel: () => NO_SYMBOL,
+    absolute: () => NO_SYMBOL,
+    label: () => {},
+    span: () => undefined,
+  };
+}
+
 const MAX_DEPTH = 64;
 
 /** Builds the instructions of expansions, which may nest, and hands them to its host. */

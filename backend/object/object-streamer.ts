@@ -7,6 +7,7 @@ import { readable } from "./bytes.ts";
 import type { ObjectOptions } from "./conventions.ts";
 import { Definitions } from "./definitions.ts";
 import { encode, Expansions, type ExpansionHost } from "./forms.ts";
+import { MAX_OBJECT_BYTES } from "./limits.ts";
 import { writeObject } from "./object-file.ts";
 import { Padding } from "./padding.ts";
 import { reaches, reachOf, relax } from "./relax.ts";
@@ -14,8 +15,6 @@ import { extentOf } from "./relocate.ts";
 import { Fixup, PADDING, Section, Stretch } from "./section.ts";
 import { MachineInstruction, SectionFlag, TEXT, type SectionHeading, type Streamer } from "./streamer.ts";
 import { NO_SYMBOL, type SymbolId, type SymbolTable } from "./symbols.ts";
-
-export const MAX_OBJECT_BYTES = 1 << 30;
 
 export class ObjectStreamer implements Streamer, ExpansionHost {
   readonly definitions: Definitions;

@@ -2,9 +2,8 @@
 import type { MachineCode } from "../target/machine-code.ts";
 import { FIRST_TARGET_OPCODE } from "../target/operations.ts";
 import { ByteWriter } from "./bytes.ts";
-import { encode, Expansions, type ExpansionHost } from "./forms.ts";
+import { encode, Expansions, plainHost } from "./forms.ts";
 import { MachineInstruction } from "./streamer.ts";
-import { NO_SYMBOL } from "./symbols.ts";
 
 export class Padding {
   private readonly full = new ByteWriter();
@@ -17,20 +16,13 @@ export class Padding {
       encode(form, instruction, out.bytes, at, code.bigEndian);
     };
     const shorter = new MachineInstruction();
-    const host: ExpansionHost = {
-      enabled,
-      newLabel: () => NO_SYMBOL,
-      absolute: () => NO_SYMBOL,
-      label: () => {},
-      span: () => undefined,
-      instruction: (nop) => {
-        const form = code.forms[nop.opcode - FIRST_TARGET_OPCODE];
-        if (form.bytes === 0) return form.expand?.(nop, expansions);
-        write(this.full, nop);
-        if (form.shorten?.(nop, shorter, enabled)) write(this.short, shorter);
-      },
-    };
-    const expansions = new Expansions(code, host);
+    const host = plainHost(enabled, (nop) => {
+      const form = code.forms[nop.opcode - FIRST_TARGET_OPCODE];
+      if (form.bytes === 0) return form.expand?.(nop, expansions);
+      write(this.full, nop);
+      if (form.shorten?.(nop, shorter, enabled)) write(this.short, shorter);
+    });
+    const expansions: Expansions = new Expansions(code, host);
     code.dialect.nop?.(shorter, expansions);
   }
 

@@ -264,6 +264,7 @@ export interface Region {
 
 /** What a target's generated `decoder` module exports. */
 export interface DecisionTree {
+  readonly all: readonly Decoding[];
   /** The encodings that may start with these four bytes, read in the target's byte order. */
   candidates(window: number): readonly Decoding[];
 }

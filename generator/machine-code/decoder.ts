@@ -64,6 +64,7 @@ export function decoderModule(catalogue: Catalogue): GeneratedModule {
       ["[", ...indented([...leaves.keys()].map((key) => `[${key}],`)), "]"],
       local,
     ),
+    constantOf("all", "readonly Decoding[]", ["[...new Set(LEAVES.flat())]"]),
     functionOf("candidates", ["window: number"], "readonly Decoding[]", root),
     ...branches.map((lines, index) =>
       functionOf(`branch${index + 1}`, ["window: number"], "readonly Decoding[]", lines, local),

@@ -1,14 +1,12 @@
-/** What surrounds the instructions: ELF conventions, the dialect of assembly, and the memory map. */
+/** What surrounds the instructions: ELF conventions and the dialect of assembly. */
 import { fail, nearestMatch } from "../../backend/diagnostics.ts";
 import type { Attributes } from "../../backend/target/machine-code.ts";
-import { bigintOf, choiceOf, integerOf, nameOf, wordOf } from "../read/scalars.ts";
-import type { Entry, EntryOf } from "../read/spec.ts";
+import { choiceOf, integerOf, nameOf, wordOf } from "../read/scalars.ts";
 import { entriesOf, type Text } from "../read/values.ts";
 import type { Context } from "./context.ts";
-import type { Assembly, Elf, Region } from "./machine-code.ts";
+import type { Assembly, Elf } from "./machine-code.ts";
 import { Expansion } from "./steps.ts";
 import { attemptEntry, buildAll, mapAll } from "./table.ts";
-import type { Diagnostics } from "../../backend/diagnostics.ts";
 
 const PLAIN_ELF: Elf = { machine: 0, flags: [], attributes: undefined, symbols: [], dynamicTlsBias: 0 };
 const PLAIN_ASSEMBLY: Assembly = {
@@ -109,39 +107,4 @@ export function buildAssembly(context: Context): Assembly {
       };
     });
   return assembly ?? PLAIN_ASSEMBLY;
-}
-
-export function buildMemory(
-  entries: readonly Entry<EntryOf<"memory">>[],
-  diagnostics: Diagnostics,
-): Region[] {
-  const regions: Region[] = [];
-  const claimed = new Set<string>();
-  const claim = (verb: string, contents: readonly Text[] | undefined): string[] =>
-    mapAll(contents, (content) => {
-      if (!content.text.startsWith(".")) choiceOf(content, ["code", "constants", "data", "zeros"]);
-      if (claimed.has(`${verb} ${content.text}`))
-        fail(content.span, `another region ${verb} '${content.text}' already`);
-      claimed.add(`${verb} ${content.text}`);
-      return wordOf(content);
-    });
-  return buildAll(entries, diagnostics, (keys, { name }) => {
-    const [start, size] = [keys.start, keys.size].map((text) => {
-      const value = bigintOf(text);
-      return value >= 0n && value < 1n << 52n
-        ? Number(value)
-        : fail(text.span, "expected a number from 0 to 2^52");
-    });
-    const other = regions.find((region) => region.start < start + size && start < region.start + region.size);
-    if (other) fail(name.span, `the region '${name.text}' overlaps '${other.name}'`);
-    const region = {
-      name: nameOf(name),
-      start,
-      size,
-      holds: claim("holds", keys.holds),
-      stores: claim("stores", keys.stores),
-    };
-    regions.push(region);
-    return region;
-  });
 }

@@ -1,7 +1,7 @@
 /** Directives that make data and padding. */
 import { fail } from "../../diagnostics.ts";
 import { ByteWriter } from "../../object/bytes.ts";
-import { MAX_OBJECT_BYTES } from "../../object/object-streamer.ts";
+import { MAX_OBJECT_BYTES } from "../../object/limits.ts";
 import { NO_SYMBOL } from "../../object/symbols.ts";
 import type { Assembler, Directives } from "../assembler.ts";
 import { parseNumber } from "../expressions.ts";
@@ -11,7 +11,7 @@ import { readNamedFile } from "./macros.ts";
 
 /** Of zeros that take no room in the file. */
 export const MAX_SIZE = 2 ** 40;
-const MAX_ALIGNMENT_POWER = 28;
+const MAX_ALIGNMENT_POWER = 24;
 const SIZES = {
   ".byte": 1,
   ".2byte": 2,

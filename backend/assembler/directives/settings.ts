@@ -1,7 +1,7 @@
 /** Directives that change features and attributes, that print messages, and that are passed over. */
 import { fail, nearestMatch } from "../../diagnostics.ts";
 import { readable } from "../../object/bytes.ts";
-import { featuresInAttribute } from "../../object/conventions.ts";
+import { architectureOf, featuresInAttribute } from "../../object/conventions.ts";
 import { changedFeatures } from "../../target/features.ts";
 import type { Attribute } from "../../target/machine-code.ts";
 import type { Assembler, Directives } from "../assembler.ts";
@@ -21,8 +21,7 @@ export function settingDirectives(assembler: Assembler): Directives {
   const change = (changes: string): void =>
     object.features(changedFeatures(code.features, object.enabled, changes, scanner.statement()));
   const setArchitecture = (attribute: Attribute, text: string): void => {
-    const [width] = /^[a-z]*\d*/.exec(String(attribute.value)) ?? [""];
-    if (!text.toLowerCase().startsWith(width))
+    if (architectureOf(text) !== architectureOf(String(attribute.value)))
       fail(scanner.statement(), `this is for another machine than ${code.name}`);
     change(`${featuresInAttribute(code, attribute, text)},${assembler.options.overrides ?? ""}`);
   };
