@@ -1,0 +1,52 @@
+/** Fetches and decodes the instruction at an address. */
+import { Listing } from "../../backend/disassembler/listing.ts";
+import { ByteWriter } from "../../backend/object/bytes.ts";
+import { exactValue } from "../../backend/target/machine-code.ts";
+import { FIRST_TARGET_OPCODE } from "../../backend/target/operations.ts";
+import type { Cpu } from "./cpu.ts";
+import { Instruction, MAX_INSTRUCTION_BYTES } from "./instruction.ts";
+import { Access, At } from "./layout.ts";
+import { fault, hex, Signal } from "./stop.ts";
+
+export function decodeAt(cpu: Cpu, address: number): Instruction {
+  const { decoder, target } = cpu;
+  const { forms, codeAlignment } = target.machineCode;
+  if (address % codeAlignment !== 0) fault(Signal.BadAccess, `jump to misaligned address ${hex(address)}`);
+  const available = fetchable(cpu, address);
+  if (available === 0) fault(Signal.BadAccess, `jump to ${hex(address)}, which holds no code`);
+  const start = At.Guest + address;
+  if (decoder.decode(cpu.memory.bytes, start, start + available) === 0)
+    fault(Signal.IllegalInstruction, "illegal instruction");
+  const form = decoder.instruction.opcode - FIRST_TARGET_OPCODE;
+  const full = decoder.full();
+  const behaviour =
+    cpu.behaviourOf(full.opcode - FIRST_TARGET_OPCODE) ??
+    fault(Signal.IllegalInstruction, `the spec gives '${forms[form].name}' no meaning`);
+  const operands = behaviour.operands.map(({ kind }, position) =>
+    kind === "relative"
+      ? BigInt.asUintN(cpu.wordBits, BigInt(address + full.values[position]))
+      : exactValue(full, position),
+  );
+  return new Instruction(cpu, address, form, behaviour, operands);
+}
+
+/** The bytes and the text of the instruction at an address, as `dis` shows them. */
+export function disassembleAt(cpu: Cpu, address: number): string {
+  const bytes = cpu.memory.at(address, fetchable(cpu, address));
+  const out = new ByteWriter();
+  new Listing(cpu.target.machineCode, out, cpu.decoder, true).list({
+    bytes,
+    address,
+    labels: [],
+    landmarks: [],
+    remarks: [],
+  });
+  return /: ?(.*)/.exec(Buffer.from(out.contents()).toString())?.[1] ?? "(no instruction)";
+}
+
+/** How many of the bytes that an instruction here could have may be executed. */
+function fetchable({ memory }: Cpu, address: number): number {
+  let count = MAX_INSTRUCTION_BYTES;
+  while (count > 0 && !memory.allows(address, count, Access.Execute)) count--;
+  return count;
+}
