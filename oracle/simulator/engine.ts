@@ -7,8 +7,8 @@ import type { Behaviour } from "./behaviour.ts";
 import { Code, type Unit } from "./code.ts";
 import type { Cpu } from "./cpu.ts";
 import type { Instruction } from "./instruction.ts";
-import { ARRIVED, decliningHandler, handlerBody, loopBody, recordAt, UNWIND } from "./interpreter.ts";
-import { At, Field } from "./layout.ts";
+import { ARRIVED, decliningHandler, handlerBody, loopBody, UNWIND } from "./interpreter.ts";
+import { At, Field, recordAt, type RecordLayout } from "./layout.ts";
 import { execute } from "./reference.ts";
 import { canLower } from "./translate/lowering.ts";
 import { translate } from "./translate/translate.ts";
@@ -34,7 +34,7 @@ export class Engine {
   /** Translated code counts instructions only if it must, and never by kind. */
   private counts = false;
   translates = true;
-  private readonly shift: number;
+  private readonly records: RecordLayout;
   private readonly imports: Imports;
   private readonly resume: WasmFunction;
   /** The table holds a handler for each instruction from slot 1 on, and then the units. */
@@ -53,7 +53,14 @@ export class Engine {
   ) {
     const { memory, target } = cpu;
     this.code = new Code(cpu);
-    this.shift = Math.log2(target.machineCode.codeAlignment);
+    const operands = target.simulation.meanings.reduce(
+      (most, each) => Math.max(most, each?.operands.length ?? 0),
+      0,
+    );
+    this.records = {
+      addressShift: Math.log2(target.machineCode.codeAlignment),
+      sizeShift: Math.ceil(Math.log2(Field.Operands + 8 * operands)),
+    };
     this.slotCount = 1 + target.simulation.meanings.length;
     const table = new WebAssembly.Table({ element: "anyfunc", initial: this.slotCount + 64 });
     const functions: Imports["functions"] = [
@@ -62,7 +69,7 @@ export class Engine {
       [() => this.sample(cpu.pc), 0],
       [(pc, to) => (this.code.jumped(pc >>> 0, to >>> 0), 0), 2],
     ];
-    const bodies = [loopBody(this.shift, true), loopBody(this.shift, false), decliningHandler()];
+    const bodies = [loopBody(this.records, true), loopBody(this.records, false), decliningHandler()];
     const [resume, interpret, decline] = instantiate(bodies, { memory: memory.wasm, table, functions });
     for (let slot = 0; slot < this.slotCount; slot++) table.set(slot, decline);
     this.resume = resume;
@@ -86,12 +93,12 @@ export class Engine {
   /** Brings what the interpreter has noted in its record into an instruction. */
   readRecord(instruction: Instruction): void {
     const { view } = this.cpu.memory;
-    const record = recordAt(instruction.address, this.shift);
+    const record = recordAt(instruction.address, this.records);
     if (view.getInt32(record + Field.Tag, true) !== ~instruction.address) return;
     instruction.count +=
       view.getUint32(record + Field.Count, true) + view.getUint32(record + Field.Count + 4, true) * 2 ** 32;
     view.setBigUint64(record + Field.Count, 0n);
-    instruction.careful ||= view.getUint32(record + Field.Careful) !== 0;
+    instruction.careful ||= view.getUint8(record + Field.Careful) !== 0;
   }
 
   /** Drops all that was decoded and translated, and has any translated callers left before they go on. */
@@ -100,7 +107,7 @@ export class Engine {
     for (const instruction of this.code.instructions.values()) {
       this.readRecord(instruction);
       if (!this.translates) this.forgotten.push(instruction);
-      const record = recordAt(instruction.address, this.shift);
+      const record = recordAt(instruction.address, this.records);
       view.setInt32(record + Field.Tag, 0);
       view.setInt32(record + Field.Entry, 0);
     }
@@ -116,14 +123,14 @@ export class Engine {
     const { memory, registers } = this.cpu;
     const { view } = memory;
     const { address, behaviour, operands } = instruction;
-    const record = recordAt(address, this.shift);
+    const record = recordAt(address, this.records);
     const evicted = this.code.instructions.get(~view.getInt32(record + Field.Tag, true) >>> 0);
     if (evicted !== undefined) this.readRecord(evicted);
     memory.bytes.fill(0, record, record + Field.Operands);
     view.setInt32(record + Field.Tag, ~address, true);
-    view.setInt32(record + Field.Handler, 1 + behaviour.id, true);
+    view.setUint16(record + Field.Handler, 1 + behaviour.id, true);
     view.setInt32(record + Field.LastTarget, instruction.target, true);
-    view.setInt32(record + Field.Next, instruction.next, true);
+    view.setUint8(record + Field.Size, instruction.next - address);
     behaviour.operands.forEach(({ kind }, position) => {
       const at = record + Field.Operands + 8 * position;
       if (kind !== "register") return view.setBigInt64(at, operands[position], true);

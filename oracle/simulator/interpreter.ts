@@ -9,7 +9,7 @@
  */
 import type { Behaviour } from "./behaviour.ts";
 import type { Cpu } from "./cpu.ts";
-import { At, Field, HISTORY_LENGTH, RECORD_COUNT, RECORD_SHIFT } from "./layout.ts";
+import { At, Field, HISTORY_LENGTH, RECORD_COUNT, type RecordLayout } from "./layout.ts";
 import { integerContainer } from "./translate/integers.ts";
 import {
   addressOf,
@@ -43,12 +43,7 @@ export enum Callee {
   Interpret,
 }
 
-/** Where the record for an address lies. `shift` is log2 of the code's alignment. */
-export function recordAt(address: number, shift: number): number {
-  return At.Records + (((address >>> shift) & (RECORD_COUNT - 1)) << RECORD_SHIFT);
-}
-
-export function loopBody(shift: number, entersAtOnce: boolean): Body {
+export function loopBody({ addressShift, sizeShift }: RecordLayout, entersAtOnce: boolean): Body {
   const body = new Body(3);
   const [pc, until] = body.parameters;
   const enters = body.newLocal(I32);
@@ -77,8 +72,8 @@ export function loopBody(shift: number, entersAtOnce: boolean): Body {
   body.when(body.op(Wasm.Eq, pc, until), () => body.return(ARRIVED));
   const record = body.op(
     Wasm.Shl,
-    body.op(Wasm.And, body.op(Wasm.ShrU, pc, shift), RECORD_COUNT - 1),
-    RECORD_SHIFT,
+    body.op(Wasm.And, body.op(Wasm.ShrU, pc, addressShift), RECORD_COUNT - 1),
+    sizeShift,
   );
   const field = (which: Field): Value => body.load(I32, 4, record, At.Records + which);
   const entry = body.op(Wasm.And, field(Field.Entry), enters);
@@ -94,7 +89,10 @@ export function loopBody(shift: number, entersAtOnce: boolean): Body {
   add(I32, 0, At.Fuel, -1);
   add(I64, 0, At.Budget, -1);
   add(I64, record, At.Records + Field.Count, 1);
-  body.set(pc, body.call(Control.CallIndirect, field(Field.Handler), [pc, record]));
+  body.set(
+    pc,
+    body.call(Control.CallIndirect, body.load(I32, 2, record, At.Records + Field.Handler), [pc, record]),
+  );
   body.set(enters, -1);
   body.branch(loop);
   body.close();
@@ -113,6 +111,7 @@ export function handlerBody(cpu: Cpu, behaviour: Behaviour): Body {
   const [pc, record] = body.parameters;
   const field = (offset: number, type = I32): Value =>
     body.load(type, type === I32 ? 4 : 8, record, At.Records + offset);
+  const next = (): Value => body.op(Wasm.Add, pc, body.load(I32, 1, record, At.Records + Field.Size));
   const declined = body.open();
   const cellAt = (bits: number, from: () => Input, to: () => Input): Cell => ({
     read: () => Object.assign(body.load(integerContainer(bits), bits > 32 ? 8 : 4, from(), 0), { bits }),
@@ -135,10 +134,10 @@ export function handlerBody(cpu: Cpu, behaviour: Behaviour): Body {
       return cellAt(cpu.registers.all[whole].bits, address, address);
     },
     immediate: (position) => field(Field.Operands + 8 * position, I64),
-    counter: (which) => (which === "pc" ? pc : field(Field.Next)),
+    counter: (which) => (which === "pc" ? pc : next()),
     check(reach) {
       body.when(isDoubtful(body, addressOf(body, reach), reach.writes), () => {
-        body.store(4, record, At.Records + Field.Careful, constantOf(I32, 1));
+        body.store(1, record, At.Records + Field.Careful, constantOf(I32, 1));
         body.branchIf(isRefused(body, reach), declined);
       });
     },
@@ -154,7 +153,7 @@ export function handlerBody(cpu: Cpu, behaviour: Behaviour): Body {
       body.return(jump.target);
     });
   }
-  body.return(field(Field.Next));
+  body.return(next());
   body.close();
   body.return(body.call(Control.Call, Callee.Execute, [pc]));
   return body;

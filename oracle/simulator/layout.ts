@@ -51,22 +51,31 @@ export enum Access {
 export enum Field {
   /** The complement of its address. */
   Tag = 0,
-  /** The table slot of the function that executes it. */
-  Handler = 4,
   /** The table slot of translated code that can start here, or zero. */
-  Entry = 8,
-  /** Set once it has touched memory that `At.Readable` or `At.Writable` does not vouch for. */
-  Careful = 12,
+  Entry = 4,
   /** How often it was interpreted, in 64 bits. */
-  Count = 16,
-  /** Where it last jumped to, if that is computed. */
-  LastTarget = 24,
-  Next = 28,
+  Count = 8,
+  /** Where it last jumped to. */
+  LastTarget = 16,
+  /** The table slot of the function that executes it, in 16 bits. */
+  Handler = 20,
+  /** A byte, set once it has touched memory that `At.Readable` or `At.Writable` does not vouch for. */
+  Careful = 22,
+  /** A byte. */
+  Size = 23,
   /** Eight bytes each: an immediate, or where to read a register and where to write it. */
-  Operands = 32,
+  Operands = 24,
 }
 
-export const RECORD_SHIFT = 7;
+/** How an address finds its record: by its bits from `addressShift` up, times a size of `1 << sizeShift`. */
+export interface RecordLayout {
+  readonly addressShift: number;
+  readonly sizeShift: number;
+}
+
+export function recordAt(address: number, { addressShift, sizeShift }: RecordLayout): number {
+  return At.Records + (((address >>> addressShift) & (RECORD_COUNT - 1)) << sizeShift);
+}
 
 /** How far from a checked address an access of up to eight bytes is sure to be safe as well. */
 export const SLACK = (1 << GRANULE_SHIFT) - 8;

@@ -4,6 +4,8 @@ import { Access, At, GRANULE_SHIFT, GUEST_LIMIT, LOW_MEMORY } from "./layout.ts"
 import { fault, hex, Signal } from "./stop.ts";
 
 const WASM_PAGE = 0x10000;
+/** Growing is slow, and pages cost nothing until they are touched. */
+const INITIAL_SIZE = 320 << 20;
 const GRANULE = 1 << GRANULE_SHIFT;
 
 export interface Port {
@@ -12,7 +14,7 @@ export interface Port {
 }
 
 export class Memory {
-  readonly wasm = new WebAssembly.Memory({ initial: At.Guest / WASM_PAGE });
+  readonly wasm = new WebAssembly.Memory({ initial: (At.Guest + INITIAL_SIZE) / WASM_PAGE });
   /** All of `wasm`. Both are replaced when it grows. */
   bytes = new Uint8Array(this.wasm.buffer);
   view = new DataView(this.wasm.buffer);
@@ -32,7 +34,6 @@ export class Memory {
     }
     const missing = At.Guest + address + size - this.bytes.length;
     if (missing > 0) {
-      // Growing is slow, and untouched pages cost nothing.
       const room = (2 ** 32 - this.bytes.length) / WASM_PAGE;
       this.wasm.grow(Math.min(room, Math.ceil(missing / WASM_PAGE) + 1024));
       this.bytes = new Uint8Array(this.wasm.buffer);
@@ -75,9 +76,9 @@ export class Memory {
 
   /** The address of the last granule in the range that is mapped or has a port, or -1. */
   lastTaken(address: number, size: number): number {
-    const index = this.granules(address, size).findLastIndex(
-      (granule) => granule & (Access.Mapped | Access.Port),
-    );
+    const granules = this.granules(address, size);
+    if (granules[0] === Access.None && isUniform(granules)) return -1;
+    const index = granules.findLastIndex((granule) => granule & (Access.Mapped | Access.Port));
     return index < 0 ? -1 : ((address >>> GRANULE_SHIFT) + index) * GRANULE;
   }
 
@@ -136,19 +137,33 @@ export class Memory {
   private change(address: number, size: number, cleared: number, added: number): void {
     const { bytes } = this;
     const granules = this.granules(address, size);
-    for (let i = 0; i < granules.length; i++) {
-      let access = (granules[i] & ~(cleared | Access.PlainRead | Access.PlainWrite)) | added;
-      if ((access & (Access.Read | Access.Port)) === Access.Read) access |= Access.PlainRead;
-      if ((access & (Access.Write | Access.Port | Access.Code)) === Access.Write) access |= Access.PlainWrite;
-      granules[i] = access;
-    }
+    // A large range is usually all alike, and then only its ends need to be looked at one by one.
+    const alike = isUniform(granules);
+    if (alike) granules.fill(changed(granules[0], cleared, added));
+    else granules.forEach((access, index) => (granules[index] = changed(access, cleared, added)));
     const first = address >>> GRANULE_SHIFT;
     const last = Math.min(first + granules.length, GUEST_LIMIT >>> GRANULE_SHIFT);
-    for (let granule = Math.max(first - 1, LOW_MEMORY >> GRANULE_SHIFT); granule <= last; granule++) {
+    for (
+      let granule = Math.max(first - 1, LOW_MEMORY >> GRANULE_SHIFT), end;
+      granule <= last;
+      granule = end
+    ) {
+      end = alike && granule > first ? Math.max(granule + 1, last - 1) : granule + 1;
       const around =
         bytes[At.Access + granule - 1] & bytes[At.Access + granule] & bytes[At.Access + granule + 1];
-      bytes[At.Readable + granule] = around & Access.PlainRead ? 1 : 0;
-      bytes[At.Writable + granule] = around & Access.PlainWrite ? 1 : 0;
+      bytes.fill(around & Access.PlainRead ? 1 : 0, At.Readable + granule, At.Readable + end);
+      bytes.fill(around & Access.PlainWrite ? 1 : 0, At.Writable + granule, At.Writable + end);
     }
   }
+}
+
+function changed(old: number, cleared: number, added: number): number {
+  const access = (old & ~(cleared | Access.PlainRead | Access.PlainWrite)) | added;
+  const reads = (access & (Access.Read | Access.Port)) === Access.Read;
+  const writes = (access & (Access.Write | Access.Port | Access.Code)) === Access.Write;
+  return access | (reads ? Access.PlainRead : 0) | (writes ? Access.PlainWrite : 0);
+}
+
+function isUniform(bytes: Uint8Array): boolean {
+  return Buffer.compare(bytes.subarray(1), bytes.subarray(0, -1)) === 0;
 }

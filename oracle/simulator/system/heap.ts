@@ -17,7 +17,7 @@ export class Heap {
   ) {
     this.pageSize = wordBits >= 24 ? 4096 : 256;
     this.limit = Math.min(2 ** wordBits, GUEST_LIMIT);
-    this.lowest = 2 ** (Math.min(wordBits, 32) - 2);
+    this.lowest = 2 ** Math.min(wordBits - 2, 28);
   }
 
   startBreakAfter(imageEnd: number): void {

@@ -4,7 +4,7 @@
  * Through a loop that seldom calls, all the registers that it uses stay resident, and are stored only on leaving.
  */
 import type { Cpu } from "../cpu.ts";
-import type { Body, Value } from "../wasm/body.ts";
+import { Value, type Body } from "../wasm/body.ts";
 import { isWide, ValueType } from "../wasm/opcodes.ts";
 import type { Cell } from "./lowering.ts";
 
@@ -74,7 +74,11 @@ export class RegisterCache {
     const local = this.localOf(id);
     const held = body.cast(value, local.type);
     if (held.constant === undefined || this.residents) body.set(local, held);
-    known.values.set(id, held.constant === undefined ? local : held);
+    const current = new Value(local.type, held.constant === undefined ? local.local : -1, held.constant);
+    current.register = id;
+    current.bits = Math.min(held.bits, local.bits);
+    current.isExtended = held.isExtended;
+    known.values.set(id, current);
     known.readable.delete(id);
     known.writable.delete(id);
     if (!this.residents) this.unstored.add(id);

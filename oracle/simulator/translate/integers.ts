@@ -33,7 +33,11 @@ export function extract(body: Body, value: Value, low: number, bits: number): Va
 /** An integer of `bits` bits with its sign copied through all of `type`. */
 export function signExtend(body: Body, value: Value, bits: number, type: ValueType): Value {
   if (value.constant !== undefined) return constantOf(type, BigInt.asIntN(bits, value.constant));
-  if (bits === 32 && type === I64) return body.convert(Conversion.ExtendSigned, I64, value);
+  if (bits === 32 && type === I64) {
+    const result = body.convert(Conversion.ExtendSigned, I64, value);
+    result.isExtended = true;
+    return result;
+  }
   const spare = (isWide(type) ? 64 : 32) - bits;
   return spare === 0 ? value : body.op(Wasm.ShrS, body.op(Wasm.Shl, body.cast(value, type), spare), spare);
 }
@@ -67,6 +71,10 @@ export function lowerInteger(body: Body, op: Op, bits: number, a: Value, b: Valu
     op === Op.Add || op === Op.Sub || op === Op.Or || op === Op.Xor || (op >= Op.Shl && op <= Op.Rotr);
   if (keepsA && b.constant === 0n) return a;
   if (op === Op.Add && a.constant === 0n) return b;
+  // Done in 32 bits, the extensions of the inputs drop out, and a pair of shifts is seen to be a rotation.
+  if (op >= Op.And && op <= Op.Xor && a.isExtended && b.isExtended) {
+    return signExtend(body, lowerInteger(body, op, 32, body.cast(a, I32), body.cast(b, I32)), 32, I64);
+  }
   const direct = DIRECT.get(op);
   const result = direct === undefined ? compose(body, op, bits, a, b) : body.op(direct, a, b);
   if (op >= Op.Eq) result.bits = 1;

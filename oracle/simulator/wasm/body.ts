@@ -11,6 +11,8 @@ const { I32, I64, F32, F64 } = ValueType;
 export class Value {
   /** All bits from here up are known to be zero. */
   bits: number;
+  /** Whether it is an `i64` known to be the sign extension of its low half. */
+  isExtended = false;
   /** The guest register whose current value this is, or -1. */
   register = -1;
 
