@@ -18,7 +18,7 @@ export class Decoder {
   constructor(
     private readonly code: MachineCode,
     private readonly tree: DecisionTree,
-    readonly features: Uint8Array,
+    private readonly features: Uint8Array,
   ) {
     this.expansions = new Expansions(
       code,

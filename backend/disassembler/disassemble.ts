@@ -28,12 +28,7 @@ export function disassembleElf(
   options: ListingOptions,
 ): Uint8Array {
   const out = new ByteWriter(false, 1 << 16);
-  const listing = new Listing(
-    code,
-    out,
-    new Decoder(code, tree, featuresFor(code, featuresOf(code, file), options)),
-    options.aliases ?? true,
-  );
+  const listing = listingFor(code, tree, out, featuresOf(code, file), options);
   out.text(`\n${asBytes(file.path)}:\tfile format elf${file.bits}-${code.name}\n`);
   const symbols = file.symbols();
   const labels = labelsBySection(file, symbols);
@@ -73,29 +68,39 @@ export function disassembleImage(
   options: ListingOptions,
 ): Uint8Array {
   const out = new ByteWriter(false, 1 << 16);
-  const listing = new Listing(
-    code,
-    out,
-    new Decoder(code, tree, featuresFor(code, undefined, options)),
-    options.aliases ?? true,
-  );
+  const listing = listingFor(code, tree, out, undefined, options);
   listing.list({ bytes, address: options.address ?? 0, labels: [], landmarks: [], remarks: [] });
   return out.contents();
 }
 
 /** Every feature that takes no encoding away is on, since parts of a file may use more than it says. */
-function featuresFor(
+export function featuresFor(
   { features: table, forms }: MachineCode,
   recorded: string | undefined,
   options: FeatureRequest,
 ): Uint8Array {
-  const enabled = resolveFeatures(table, { features: recorded }, { cpu: options.cpu });
+  const stated = resolveFeatures(table, { features: recorded }, options);
+  if (options.cpu !== undefined) return stated;
   const excluding = new Set(forms.flatMap(({ bytes, test }) => (bytes > 0 ? test.unless : [])));
   const harmless = (feature: number): boolean =>
-    [feature, ...table.implies[feature]].every((each) => enabled[each] || !excluding.has(each));
-  const widened =
-    options.cpu === undefined ? enabled.map((_, feature) => Number(harmless(feature))) : enabled;
-  return changedFeatures(table, widened, options.features ?? "");
+    [feature, ...table.implies[feature]].every((each) => stated[each] || !excluding.has(each));
+  return changedFeatures(
+    table,
+    stated.map((_, feature) => Number(harmless(feature))),
+    options.features ?? "",
+  );
+}
+
+function listingFor(
+  code: MachineCode,
+  tree: DecisionTree,
+  out: ByteWriter,
+  recorded: string | undefined,
+  options: ListingOptions,
+): Listing {
+  const aliases =
+    options.aliases === false ? undefined : resolveFeatures(code.features, { features: recorded }, options);
+  return new Listing(code, out, new Decoder(code, tree, featuresFor(code, recorded, options)), aliases);
 }
 
 function byAddress(a: { readonly address: number }, b: { readonly address: number }): number {

@@ -37,12 +37,12 @@ export class Listing extends Printer {
   private address = 0;
   private landmarks: readonly Label[] = [];
 
-  /** Without `aliases`, each instruction is shown as it is encoded, with all its operands. */
+  /** `aliases` are the features that choose aliases. Without them, each instruction is shown as it is encoded, with all its operands. */
   constructor(
     code: MachineCode,
     out: ByteWriter,
     private readonly decoder: Decoder,
-    private readonly aliases: boolean,
+    private readonly aliases: Uint8Array | undefined,
   ) {
     super(code, out);
   }
@@ -63,7 +63,8 @@ export class Listing extends Printer {
         label < labels.length ? Math.min(bytes.length, labels[label].address - address) : bytes.length;
       while (at < end) {
         this.address = address + at;
-        at += isData ? this.data(bytes, at, end) : this.line(bytes, at, end);
+        const skipped = bytes[at] === 0 && this.aliases !== undefined ? this.zeros(bytes, at, end) : 0;
+        at += skipped > 0 ? skipped : isData ? this.data(bytes, at, end) : this.line(bytes, at, end);
         for (; remark < remarks.length && remarks[remark].address < address + at; remark++)
           out.text(remarks[remark].text);
       }
@@ -103,20 +104,22 @@ export class Listing extends Printer {
   /** Prints one line, and returns how many bytes it shows. */
   private line(bytes: Uint8Array, at: number, end: number): number {
     const { out, decoder } = this;
-    let zeros = 0;
-    while (at + zeros < end && bytes[at + zeros] === 0) zeros++;
-    if (zeros >= LEAST_SKIPPED && this.aliases) {
-      out.text("\t\t...\n");
-      return zeros & ~3;
-    }
     const decoded = decoder.decode(bytes, at, end);
     const size = decoded > 0 ? decoded : Math.min(end - at, decoder.sizeOfUnknown(bytes, at));
     this.head(bytes, at, size);
     if (decoded === 0) out.text("<unknown>");
-    else if (this.aliases) this.print(decoder.full(), decoder.features);
+    else if (this.aliases) this.print(decoder.full(), this.aliases);
     else this.print(decoder.instruction, undefined);
     out.byte(10);
     return size;
+  }
+
+  private zeros(bytes: Uint8Array, at: number, end: number): number {
+    let count = 0;
+    while (at + count < end && bytes[at + count] === 0) count++;
+    if (count < LEAST_SKIPPED) return 0;
+    this.out.text("\t\t...\n");
+    return count & ~3;
   }
 
   private data(bytes: Uint8Array, at: number, end: number): number {

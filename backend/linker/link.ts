@@ -100,7 +100,7 @@ export function link(
     {},
   );
   const marksPadding = code.relocations.find(({ padding }) => padding)?.number;
-  const padding = new Padding(code, features);
+  const padding = new Padding(code);
   if (marksPadding !== undefined) for (const object of objects) trimPadding(object, marksPadding, padding);
 
   const relocator = new Relocator(code, kept, diagnostics);

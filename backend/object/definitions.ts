@@ -15,7 +15,7 @@ export class Definitions {
   /** One more than a section's id, or `NOWHERE`, `ABSOLUTE`, `COMMON` or `ALIAS`. */
   private homes = new Int32Array(1024);
   /** The offset of a place or from an alias's target, the value of an absolute symbol, or a common one's alignment. */
-  private offsets = new Float64Array(1024);
+  private readonly offsets: number[] = [];
   /** The count of stretches before a place, or an alias's target. */
   private links = new Int32Array(1024);
 
@@ -109,9 +109,9 @@ export class Definitions {
   private define(symbol: SymbolId, home: number, offset: number, link: number): void {
     if (symbol >= this.homes.length) {
       this.homes = withRoom(this.homes, symbol + 1);
-      this.offsets = withRoom(this.offsets, symbol + 1);
       this.links = withRoom(this.links, symbol + 1);
     }
+    while (this.offsets.length <= symbol) this.offsets.push(0);
     this.homes[symbol] = home;
     this.offsets[symbol] = offset;
     this.links[symbol] = link;

@@ -51,11 +51,11 @@ class Resolver {
     private readonly bytes: Uint8Array,
   ) {}
 
-  resolve(cells: Float64Array, row: number): void {
+  resolve(cells: Int32Array, row: number): void {
     const { code, definitions } = this.object;
     const offset = cells[row + Fixup.Offset];
     const symbol = cells[row + Fixup.Symbol] as SymbolId;
-    const addend = cells[row + Fixup.Addend];
+    const addend = this.section.fixups.addends[row / Fixup.Width];
     const relocation = cells[row + Fixup.Relocation];
     this.object.origin = cells[row + Fixup.Origin];
     if (relocation < 0)

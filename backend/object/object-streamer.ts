@@ -1,5 +1,4 @@
 /** Collects sections, symbols and instructions, relaxes branches, and makes an ELF object. */
-import { withRoom } from "../columns.ts";
 import { fail, type Span } from "../diagnostics.ts";
 import { exactValue, fitsOperand, type Form, type MachineCode } from "../target/machine-code.ts";
 import { FIRST_TARGET_OPCODE } from "../target/operations.ts";
@@ -35,10 +34,10 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   private readonly shorter = new MachineInstruction();
   private readonly restored = new MachineInstruction();
   /** The operands of the branches that are stretches. */
-  private pool = new Float64Array(256);
-  private pooled = 0;
+  private readonly pool: number[] = [];
   private reserved = 0;
   private relaxed = false;
+  private writtenShort = false;
 
   constructor(
     readonly code: MachineCode,
@@ -79,7 +78,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     }
     if (bytes === 1) return;
     this.reserve(bytes);
-    this.addStretch(PADDING, isCode ? fill : Math.max(fill, 0), 0, NO_SYMBOL, bytes, limit);
+    this.addStretch(PADDING, isCode ? fill : Math.max(fill, 0), 0, NO_SYMBOL, bytes, Math.min(limit, bytes));
   }
 
   label(symbol: SymbolId): void {
@@ -147,9 +146,12 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     const { forms, bigEndian } = this.code;
     let form = forms[instruction.opcode - FIRST_TARGET_OPCODE];
     const branches = form.relative >= 0 && instruction.symbols[form.relative] !== NO_SYMBOL;
-    // A short form that is written out may still have to grow, so it goes back to its instruction.
-    if (form.expand !== undefined && (form.bytes === 0 || branches))
+    if (form.bytes === 0) return form.expand?.(instruction, this.expansions);
+    if (branches && form.expand !== undefined) {
+      // A short branch that is written out may still have to grow, so it goes back to its instruction.
+      this.writtenShort = true;
       return form.expand(instruction, this.expansions);
+    }
     if (this.current.holdsZeros) this.requireContents();
     const addresses = this.checkOperands(form, instruction);
     const { shorter } = this;
@@ -157,8 +159,12 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
       form.shorten !== undefined &&
       this.current.data.length >= this.current.patchedUpTo &&
       form.shorten(instruction, shorter, this.enabled);
-    if (addresses === 1 && branches && instruction.operators[form.relative] < 0)
-      return this.branch(form, instruction, shortens ? shorter.opcode : -1);
+    if (addresses === 1 && branches && instruction.operators[form.relative] < 0) {
+      // Whoever adds a number to a label has counted bytes, so that branch keeps the size that they expect.
+      const mayShrink = this.writtenShort || instruction.values[form.relative] === 0;
+      this.writtenShort = false;
+      return this.branch(form, instruction, shortens && mayShrink ? shorter.opcode : -1);
+    }
     if (addresses > 0) return this.withFixups(form, instruction);
     if (shortens) form = forms[shorter.opcode - FIRST_TARGET_OPCODE];
     const { data } = this.current;
@@ -179,10 +185,10 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
 
   finish(): Uint8Array {
     this.relax();
-    const paddings = this.featureSets.map((enabled) => new Padding(this.code, enabled));
+    const padding = new Padding(this.code);
     const contents = [...this.byName.values()].map((section) => {
       const bytes = new Uint8Array(section.holdsZeros ? 0 : section.size);
-      if (!section.holdsZeros) this.flatten(section, bytes, paddings);
+      if (!section.holdsZeros) this.flatten(section, bytes, padding);
       return { section, bytes };
     });
     const used = this.featureSets
@@ -192,7 +198,8 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   }
 
   nameOf(symbol: SymbolId): string {
-    return readable(this.symbols.info(symbol).name);
+    // The assembler numbers each definition of a numeric label.
+    return readable(this.symbols.info(symbol).name).replace(/^\.L(\d+)\^\d+$/, "$1");
   }
 
   private sectionFor(heading: SectionHeading): Section {
@@ -264,9 +271,8 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   }
 
   private branch(form: Form, instruction: MachineInstruction, short: number): void {
-    const { length } = form.operands;
-    if (this.pooled + length > this.pool.length) this.pool = withRoom(this.pool, this.pooled + length);
-    for (let i = 0; i < length; i++) this.pool[this.pooled + i] = instruction.values[i];
+    const start = this.pool.length;
+    for (let i = 0; i < form.operands.length; i++) this.pool.push(instruction.values[i]);
     const size = short < 0 ? form.bytes : this.code.forms[short - FIRST_TARGET_OPCODE].bytes;
     this.addStretch(
       instruction.opcode,
@@ -274,9 +280,8 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
       size,
       instruction.symbols[form.relative],
       instruction.values[form.relative],
-      this.pooled,
+      start,
     );
-    this.pooled += length;
   }
 
   private addStretch(
@@ -288,21 +293,21 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     operands: number,
   ): void {
     const { stretches, length } = this.current;
-    const row = stretches.add();
+    if (length > MAX_OBJECT_BYTES * 4) fail(this.span(), "this section is too large to align within");
+    const row = stretches.add(addend);
     const { cells } = stretches;
     cells[row + Stretch.Offset] = length;
     cells[row + Stretch.Size] = size;
     cells[row + Stretch.Opcode] = opcode;
     cells[row + Stretch.Short] = short;
     cells[row + Stretch.Symbol] = symbol;
-    cells[row + Stretch.Addend] = addend;
     cells[row + Stretch.Operands] = operands;
     cells[row + Stretch.Features] = this.featureSet;
     cells[row + Stretch.Origin] = this.origin;
   }
 
   /** Puts a branch back into `into`, with the features and the origin that it had. */
-  private restore(cells: Float64Array, row: number, into: MachineInstruction): Form {
+  private restore(cells: Int32Array, row: number, into: MachineInstruction): Form {
     into.opcode = cells[row + Stretch.Opcode];
     const form = this.code.forms[into.opcode - FIRST_TARGET_OPCODE];
     const start = cells[row + Stretch.Operands];
@@ -329,12 +334,12 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   }
 
   /** Writes a section or far form with its stretches into `bytes`, and gives its fixups their final offsets. */
-  private flatten(part: Section, bytes: Uint8Array, paddings: readonly Padding[]): void {
+  private flatten(part: Section, bytes: Uint8Array, padding: Padding): void {
     const { stretches, fixups, growth, data, base, host } = part;
     for (let row = 0, end = fixups.count * Fixup.Width; row < end; row += Fixup.Width) {
       fixups.cells[row + Fixup.Offset] += base + growth.at(fixups.cells[row + Fixup.Stretches]);
       if (part !== host) {
-        const copy = host.fixups.add();
+        const copy = host.fixups.add(fixups.addends[row / Fixup.Width]);
         host.fixups.cells.set(fixups.cells.subarray(row, row + Fixup.Width), copy);
       }
     }
@@ -346,10 +351,10 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
       for (const end = cells[row + Stretch.Offset]; from < end;) bytes[to++] = fixed[from++];
       const size = cells[row + Stretch.Size];
       const far = part.farForms.size > 0 ? part.farForms.get(index) : undefined;
-      if (far !== undefined) this.flatten(far, bytes, paddings);
+      if (far !== undefined) this.flatten(far, bytes, padding);
       else if (cells[row + Stretch.Opcode] !== PADDING) this.writeBranch(part, index, bytes, to);
       else if (cells[row + Stretch.Short] >= 0) bytes.fill(cells[row + Stretch.Short], to, to + size);
-      else if (size > 0) paddings[cells[row + Stretch.Features]].fill(bytes, to, to + size);
+      else if (size > 0) padding.fill(bytes, to, to + size);
       to += size;
     }
     bytes.set(fixed.subarray(from, data.length), to);

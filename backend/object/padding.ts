@@ -9,7 +9,9 @@ export class Padding {
   private readonly full = new ByteWriter();
   private readonly short = new ByteWriter();
 
-  constructor(code: MachineCode, enabled: Uint8Array) {
+  constructor(code: MachineCode) {
+    // Only code that has short forms can leave a gap that needs one.
+    const enabled = new Uint8Array(code.features.names.length).fill(1);
     const write = (out: ByteWriter, instruction: MachineInstruction): void => {
       const form = code.forms[instruction.opcode - FIRST_TARGET_OPCODE];
       const at = out.extend(form.bytes);

@@ -42,7 +42,7 @@ export function relax(
       }
       if (full.far === undefined || section.host !== section || reaches(full, reach * margin)) continue;
       // No form helps a target that is misaligned.
-      if (reach % full.operands[full.relative].align > 0) continue;
+      if (Math.abs(reach) % full.operands[full.relative].align > 0) continue;
       const far = farForm(row);
       section.farForms.set(index, far);
       cells[row + Stretch.Size] = far.size;
@@ -60,21 +60,21 @@ export function reachOf(section: Section, index: number, definitions: Definition
   const symbol = cells[row + Stretch.Symbol] as SymbolId;
   if (definitions.partOf(symbol) !== section || definitions.isOverridable(symbol)) return NaN;
   const here = section.base + cells[row + Stretch.Offset] + section.growth.at(index);
-  return definitions.valueOf(symbol) + cells[row + Stretch.Addend] - here;
+  return definitions.valueOf(symbol) + section.stretches.addends[index] - here;
 }
 
 export function reaches(form: Form, distance: number): boolean {
   return fitsOperand(form.operands[form.relative], distance);
 }
 
-function measure({ stretches: { cells, count }, growth }: Section): void {
+function measure({ stretches: { cells, addends, count }, growth }: Section): void {
   let total = 0;
   growth.clear();
   growth.push(0);
-  for (let row = 0; row < count * Stretch.Width; row += Stretch.Width) {
+  for (let index = 0, row = 0; index < count; index++, row += Stretch.Width) {
     if (cells[row + Stretch.Opcode] === PADDING) {
       const at = cells[row + Stretch.Offset] + total;
-      const padding = alignUp(at, cells[row + Stretch.Addend]) - at;
+      const padding = alignUp(at, addends[index]) - at;
       cells[row + Stretch.Size] = padding > cells[row + Stretch.Operands] ? 0 : padding;
     }
     total += cells[row + Stretch.Size];

@@ -10,18 +10,21 @@ import type { SymbolId } from "./symbols.ts";
 
 /** Rows of numbers, in one array. */
 export class Rows {
-  cells: Float64Array;
+  cells: Int32Array;
+  /** A further cell for each row, which may need more than 32 bits. */
+  readonly addends: number[] = [];
   count = 0;
 
   constructor(private readonly width: number) {
-    this.cells = new Float64Array(width);
+    this.cells = new Int32Array(width);
   }
 
   /** Adds a row, and returns the index of its first cell. */
-  add(): number {
+  add(addend: number): number {
+    this.addends.push(addend);
     const start = this.count++ * this.width;
     if (start === this.cells.length) {
-      const larger = new Float64Array(4 * start);
+      const larger = new Int32Array(4 * start);
       larger.set(this.cells);
       this.cells = larger;
     }
@@ -29,7 +32,7 @@ export class Rows {
   }
 }
 
-/** The cells of a stretch. Padding has no opcode, its alignment for `Addend`, and its fill byte or -1 for `Short`. */
+/** The cells of a stretch. Padding has no opcode, its alignment for an addend, and its fill byte or -1 for `Short`. */
 export enum Stretch {
   Offset,
   Size,
@@ -37,7 +40,6 @@ export enum Stretch {
   /** The opcode of the branch's short form, or -1. */
   Short,
   Symbol,
-  Addend,
   /** Where its operands start in the streamer's pool; for padding, the most bytes that it may take. */
   Operands,
   Features,
@@ -47,14 +49,13 @@ export enum Stretch {
 
 export const PADDING = -1;
 
-/** The cells of a fixup: a place that needs `Symbol + Addend - Minus`. */
+/** The cells of a fixup: a place that needs `Symbol` plus its addend, less `Minus`. */
 export enum Fixup {
   Offset,
   Stretches,
   /** An index into the target's relocations; for data, minus its size in bytes. */
   Relocation,
   Symbol,
-  Addend,
   Minus,
   Origin,
   Width,
@@ -108,13 +109,12 @@ export class Section {
     minus: SymbolId,
     origin: number,
   ): void {
-    const row = this.fixups.add();
+    const row = this.fixups.add(addend);
     const { cells } = this.fixups;
     cells[row + Fixup.Offset] = offset;
     cells[row + Fixup.Stretches] = stretches;
     cells[row + Fixup.Relocation] = relocation;
     cells[row + Fixup.Symbol] = symbol;
-    cells[row + Fixup.Addend] = addend;
     cells[row + Fixup.Minus] = minus;
     cells[row + Fixup.Origin] = origin;
   }

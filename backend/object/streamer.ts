@@ -58,8 +58,11 @@ export const MAX_OPERANDS = 12;
 /** One target instruction, real or pseudo, with its operands in spec order. The sender reuses the record. */
 export class MachineInstruction {
   opcode: Opcode = 0;
-  /** A register's id, an immediate's value, or the offset from `symbols[i]`. */
-  readonly values = new Float64Array(MAX_OPERANDS);
+  /**
+   * A register's id, an immediate's value, or the offset from `symbols[i]`. Not a `Float64Array`, each read of
+   * which allocates until V8 has optimised the reader.
+   */
+  readonly values = Array.from({ length: MAX_OPERANDS }, () => 0);
   /** The exact value of an immediate whose entry in `values` is not a safe integer. */
   readonly wide = new Array<bigint>(MAX_OPERANDS).fill(0n);
   /** `NO_SYMBOL` unless the operand is an address. */

@@ -40,7 +40,7 @@ export function readOperand(name: Text, declaration: Text, subsets: boolean, con
   const early = take("early") !== undefined;
   const [kind, written, extra] = words;
   if (kind === undefined) fail(name.span, `'${name.text}' needs a class or a kind of immediate`);
-  if (context.immediates.has(kind.text)) {
+  if (context.immediates.has(kind.text) && !context.classes.has(kind.text)) {
     if (access !== "in" || early || written)
       fail(declaration.span, `'${kind.text}' is an immediate, which stands alone`);
     return { ...head, kind: "immediate", immediate: context.immediates.get(kind) };

@@ -3,18 +3,23 @@
 
 operands:
   uimm5: { bits: 5 }
-  csr:
+  csr64:
+    when: xlen == 64
     bits: 12
     numbers: true
-    names:
-      { fflags: 0x001, frm: 0x002, fcsr: 0x003,
-        cycle: 0xc00, time: 0xc01, instret: 0xc02, cycleh: 0xc80, timeh: 0xc81, instreth: 0xc82,
+    names: &names
+      { fflags: 0x001, frm: 0x002, fcsr: 0x003, cycle: 0xc00, time: 0xc01, instret: 0xc02,
         sstatus: 0x100, sie: 0x104, stvec: 0x105, scounteren: 0x106, sscratch: 0x140, sepc: 0x141, scause: 0x142,
         stval: 0x143, sip: 0x144, satp: 0x180,
         mstatus: 0x300, misa: 0x301, medeleg: 0x302, mideleg: 0x303, mie: 0x304, mtvec: 0x305, mcounteren: 0x306,
         mcountinhibit: 0x320, mscratch: 0x340, mepc: 0x341, mcause: 0x342, mtval: 0x343, mip: 0x344,
-        pmpcfg0: 0x3a0, pmpaddr0: 0x3b0, mcycle: 0xb00, minstret: 0xb02, mcycleh: 0xb80, minstreth: 0xb82,
+        pmpcfg0: 0x3a0, pmpaddr0: 0x3b0, mcycle: 0xb00, minstret: 0xb02,
         mvendorid: 0xf11, marchid: 0xf12, mimpid: 0xf13, mhartid: 0xf14 }
+  csr32:
+    when: xlen == 32
+    bits: 12
+    numbers: true
+    names: { <<: *names, cycleh: 0xc80, timeh: 0xc81, instreth: 0xc82, mcycleh: 0xb80, minstreth: 0xb82 }
 
 instructions:
   # One hart that fetches what it last stored has nothing to do for these.
@@ -39,7 +44,7 @@ each:
 
 instructions:
   csrr$op$i:
-    operands: { rd: out GPR, number: csr, source: $kind }
+    operands: { rd: out GPR, number: csr$xlen, source: $kind }
     syntax: "{mnemonic} {rd}, {number}, {source}"
     encoding: "number source $immediate funct2:2 rd 1110011"
     funct2: $funct2

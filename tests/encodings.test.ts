@@ -1,0 +1,224 @@
+/** Every form of every shipped target, on edge and seeded random operands: against LLVM, and there and back again. */
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { Decoder } from "../backend/disassembler/decoder.ts";
+import { disassembleElf } from "../backend/disassembler/disassemble.ts";
+import { ByteWriter } from "../backend/object/bytes.ts";
+import { encode } from "../backend/object/forms.ts";
+import { Printer } from "../backend/object/printer.ts";
+import { MachineInstruction } from "../backend/object/streamer.ts";
+import { passes, resolveFeatures } from "../backend/target/features.ts";
+import { fitsOperand, NO_RELOCATION } from "../backend/target/machine-code.ts";
+import { FIRST_TARGET_OPCODE } from "../backend/target/operations.ts";
+import { GENERATED } from "../generator/home.ts";
+import { manifestsIn } from "../generator/manifest.ts";
+import {
+  assembled,
+  byLlvm,
+  hexOf,
+  inspect,
+  instructionsIn,
+  loadedContents,
+  shipped,
+} from "./support/assembly.ts";
+import { lacks, tool } from "./support/tools.ts";
+
+const RANDOM_SAMPLES = 12;
+
+class LinePrinter extends Printer {
+  line(instruction, features) {
+    this.out.length = 0;
+    this.print(instruction, features);
+    return Buffer.from(this.out.contents()).toString();
+  }
+
+  printAddress({ symbols, values, operators }, position) {
+    if (symbols[position] < 0) this.printNumber(values[position]);
+    else
+      this.out.text(
+        operators[position] < 0 ? "outside" : `${this.code.operators[operators[position]]}(outside)`,
+      );
+  }
+
+  printNumber(value) {
+    this.out.text(String(value));
+  }
+}
+
+function edgesOf(kind) {
+  const { members, min, max, align, wrap, names } = kind;
+  if (members) return [...members.keys()].filter((id) => members[id]);
+  const bits = Array.from({ length: 32 }, (_, bit) => 2 ** bit);
+  // LLVM knows more names than a spec need list, and prints them, so unnamed values are left to the round trip.
+  const values = names ? [...names.values()] : [0, -align, min, max, min + align, max - align, ...bits];
+  return [...new Set(values.map((value) => (value < 0 ? value + wrap : value)))].filter((value) =>
+    fitsOperand(kind, value),
+  );
+}
+
+/** Each operand goes through its edges while the others are random; then all are random, and then all alike. */
+function samplesOf(form, opcode) {
+  const edges = form.operands.map(edgesOf);
+  const random = form.operands.map((kind, position) =>
+    kind.members || kind.names
+      ? fc.constantFrom(...edges[position])
+      : fc
+          .integer({ min: Math.ceil(kind.min / kind.align), max: Math.floor(kind.max / kind.align) })
+          .map((value) => value * kind.align + (value < 0 ? kind.wrap : 0))
+          .filter((value) => fitsOperand(kind, value)),
+  );
+  const fixed = edges.flatMap((values, position) => values.map((value) => [position, value]));
+  const rows = fc.sample(fc.tuple(...random), {
+    seed: opcode,
+    numRuns: form.operands.length > 0 ? fixed.length + 2 * RANDOM_SAMPLES : 1,
+  });
+  fixed.forEach(([position, value], index) => (rows[index][position] = value));
+  for (const row of rows.slice(fixed.length + RANDOM_SAMPLES)) {
+    form.operands.forEach((kind, position) => kind.members?.[row[0]] && (row[position] = row[0]));
+  }
+  return rows.map((row) => instructionOf(opcode, row));
+}
+
+function instructionOf(opcode, values) {
+  const instruction = Object.assign(new MachineInstruction(), { opcode });
+  values.forEach((value, position) => (instruction.values[position] = value));
+  return instruction;
+}
+
+/** With a symbol in each operand that takes one, under each operator. The second of a pair needs a first. */
+function symbolicSamplesOf(code, form, opcode) {
+  return form.operands.flatMap((kind, position) =>
+    kind.relocations.flatMap((relocation, operator) => {
+      const used = code.relocations[relocation];
+      if (relocation === NO_RELOCATION || used?.via === "pair" || (used && used.patches.length !== 1))
+        return [];
+      const instruction = instructionOf(
+        opcode,
+        form.operands.map((each) => edgesOf(each).at(-1)),
+      );
+      instruction.values[position] = instruction.symbols[position] = 0;
+      instruction.operators[position] = operator - 1;
+      return [instruction];
+    }),
+  );
+}
+
+for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manifest.elf.machine !== 0)) {
+  const [triple] = manifest.triples;
+  const { code, tree } = shipped(triple);
+  const forms = code.forms.map((form, index) => ({ form, opcode: FIRST_TARGET_OPCODE + index }));
+  const isShort = (form) => form.bytes > 0 && form.expand !== undefined;
+  const needs = (wanted) =>
+    new Set(
+      forms
+        .filter(({ form }) => form.bytes > 0 && isShort(form) === wanted)
+        .flatMap(({ form }) => form.test.requires),
+    );
+  const [full, all] = [needs(false), new Set([...needs(false), ...needs(true)])].map((ids) =>
+    [...ids].map((id) => `+${code.features.names[id]}`).join(),
+  );
+  const defaults = code.features.defaults.map((id) => `+${code.features.names[id]}`).join();
+  const printer = new LinePrinter(code, new ByteWriter());
+
+  describe.each([
+    ["the default features", defaults],
+    ["every full form", full],
+    ["short forms too", all],
+  ])(`${manifest.name} with %s`, (_, features) => {
+    const enabled = resolveFeatures(code.features, {}, { features });
+    // What an alias computes from a constant is any sequence that gives it, so such aliases are run, not compared.
+    const usable = forms.filter(
+      ({ form }) =>
+        form.syntax && passes(form.test, enabled) && !form.operands.some(({ name }) => name === "constant"),
+    );
+    const encoded = usable.filter(({ form }) => form.bytes > 0);
+    const plain = ({ form }) =>
+      form.operands.every((kind) => kind.members || !kind.relative || kind.max < 2 ** 24);
+    const lines = (instructions) => instructions.map((instruction) => printer.line(instruction));
+    const numeric = lines(
+      usable
+        .filter(plain)
+        .filter(
+          ({ form }) =>
+            !form.operands.some((kind) =>
+              kind.relocations.some((each) => code.relocations[each]?.patches.length === 0),
+            ),
+        )
+        .flatMap(({ form, opcode }) => samplesOf(form, opcode)),
+    );
+    const labelled = (all) => all.map((line, index) => `line${index}: ${line}\n`).join("");
+
+    test.skipIf(lacks("llvm-mc", "llvm-objdump"))(
+      "gives llvm-mc's bytes, and llvm-objdump's listing",
+      async () => {
+        const source = labelled(numeric);
+        const [ours, theirs] = [assembled(code, source, features), await byLlvm(triple, source, features)];
+        const [mine, expected] = [ours, theirs].map((file) => {
+          const text = hexOf(file);
+          const starts = new Map(file.symbols().map(({ name, value }) => [name, 2 * value]));
+          return numeric.map(
+            (line, index) =>
+              `${line}: ${text.slice(starts.get(`line${index}`), starts.get(`line${index + 1}`))}`,
+          );
+        });
+        expect(mine.length).toBeGreaterThan(usable.length);
+        expect(
+          mine
+            .map((line, index) => [line, expected[index]])
+            .filter(([a, b]) => a !== b)
+            .slice(0, 20),
+        ).toEqual([]);
+
+        const listed = instructionsIn(
+          Buffer.from(disassembleElf(code, tree, theirs, { features })).toString(),
+        );
+        const wanted = instructionsIn(
+          await inspect([tool("llvm-objdump"), "-d", `--mattr=${features}`], theirs.bytes),
+        );
+        const mnemonic = (line) => line?.split("\t")[0];
+        expect(listed.length).toBe(wanted.length);
+        expect(
+          listed
+            .map((line, index) => [line, wanted[index]])
+            .filter(([a, b]) => mnemonic(a) !== mnemonic(b))
+            .slice(0, 20),
+        ).toEqual([]);
+      },
+    );
+
+    test.skipIf(lacks("llvm-mc"))("gives llvm-mc's relocations", async () => {
+      const source = labelled(
+        lines(usable.flatMap(({ form, opcode }) => symbolicSamplesOf(code, form, opcode))),
+      );
+      const theirs = loadedContents(await byLlvm(triple, source, features));
+      expect(theirs[".text"].relocations.length).toBeGreaterThan(0);
+      expect(loadedContents(assembled(code, source, features))).toEqual(theirs);
+    });
+
+    test("encodes, decodes, prints and parses back to the same bytes", () => {
+      const decoder = new Decoder(code, tree, enabled);
+      // The assembler would shorten a full form, so those are checked where there are no short ones.
+      const checked =
+        features === all && all !== full ? encoded.filter(({ form }) => isShort(form)) : encoded;
+      const samples = checked.flatMap(({ form, opcode }) =>
+        samplesOf(form, opcode).map((instruction) => ({ form, instruction })),
+      );
+      const out = new ByteWriter();
+      const [exact, preferred] = [[], []];
+      for (const { form, instruction } of samples) {
+        const at = out.extend(form.bytes);
+        encode(form, instruction, out.bytes, at, code.bigEndian);
+        expect(decoder.decode(out.bytes, at, out.length), printer.line(instruction)).toBe(form.bytes);
+        exact.push(printer.line(decoder.instruction));
+        preferred.push(isShort(form) ? exact.at(-1) : printer.line(decoder.full(), enabled));
+        if (decoder.instruction.opcode === instruction.opcode)
+          expect(exact.at(-1)).toBe(printer.line(instruction));
+      }
+      for (const text of [exact, preferred]) {
+        expect(
+          hexOf(assembled(code, text.join("\n"), features)) === Buffer.from(out.contents()).toString("hex"),
+        ).toBe(true);
+      }
+    });
+  });
+}
