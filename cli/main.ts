@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 /** The command line. Each command lives in a bundle of its own, and only the one that is asked for is loaded. */
 import { Command } from "commander";
 import { version } from "../package.json";

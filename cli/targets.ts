@@ -1,6 +1,5 @@
 /** Chooses a generated target, by name, folder, triple or ELF header, and loads parts of it. */
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { fail, type Diagnostics, type Span } from "../backend/diagnostics.ts";
 import type { ElfFile } from "../backend/object/elf-reader.ts";
@@ -14,6 +13,8 @@ import {
   readManifest,
   type Manifest,
 } from "../generator/manifest.ts";
+import type { SimulatedTarget } from "../oracle/simulator/cpu.ts";
+import { loadBundle } from "./bundles.ts";
 
 export interface Target {
   readonly folder: string;
@@ -75,13 +76,14 @@ export function machineCodeOf(target: Target): MachineCode {
   return loadEntry<{ machineCode: MachineCode }>(target, "assembler").machineCode;
 }
 
+export function simulatedTarget(target: Target): SimulatedTarget {
+  const { simulation } = loadEntry<Pick<SimulatedTarget, "simulation">>(target, "simulator");
+  return { machineCode: machineCodeOf(target), decoder: loadEntry(target, "decoder"), simulation };
+}
+
 /** The exports of one of the target's entry modules. */
 export function loadEntry<T>({ folder }: Target, entry: string): T {
-  const path = resolve(folder, `${entry}.cjs`);
-  const require = createRequire(path);
-  // A long-lived process may have regenerated it since the last time.
-  if (!folder.startsWith(GENERATED)) delete require.cache[require.resolve(path)];
-  return require(path);
+  return loadBundle(resolve(folder, `${entry}.cjs`));
 }
 
 function targetAt(folder: string): Target {

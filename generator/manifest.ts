@@ -1,5 +1,5 @@
 /** What commands need to know of a generated target before they load any of it. Loads nothing heavy. */
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { GENERATED, HOME, SPECS } from "./home.ts";
 
@@ -56,7 +56,9 @@ export function fingerprintOf(
   // Loading node:crypto takes milliseconds that shipped targets need not pay.
   const hash = process.getBuiltinModule("node:crypto").createHash("sha256");
   const buildId = join(HOME, "dist/build-id");
-  if (existsSync(buildId)) hash.update(readFileSync(buildId));
+  // A folder from someone else may come with generated code, which must not be run. They cannot know this time.
+  if (existsSync(buildId))
+    hash.update(`${readFileSync(buildId)} ${statSync(buildId, { bigint: true }).ctimeNs}`);
   for (const source of [...sources, join(SPECS, "common")].filter((each) => existsSync(each))) {
     for (const path of specFiles(source))
       hash.update(`\0${relative(source, path)}\0`).update(readFileSync(path));

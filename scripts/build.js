@@ -1,7 +1,7 @@
 // Bundles the command line into dist/. Each module that is imported dynamically gets a bundle of its own,
 // so a command reads no code but its own. Bundles share no classes: `instanceof` does not cross them.
 import { createHash } from "node:crypto";
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { build } from "esbuild";
 import { buildSchema } from "./schema.js";
@@ -11,6 +11,8 @@ const dist = join(home, "dist");
 const bundles = new Map();
 
 function write(name, contents) {
+  // An unchanged file keeps its time, and so whatever was cached for it.
+  if (existsSync(join(dist, name)) && readFileSync(join(dist, name)).equals(Buffer.from(contents))) return;
   const temporary = join(dist, `${name}.${process.pid}`);
   writeFileSync(temporary, contents, { mode: name === "isaforge.cjs" ? 0o755 : 0o644 });
   renameSync(temporary, join(dist, name));
@@ -53,7 +55,8 @@ function bundle(entry, name) {
 
 mkdirSync(dist, { recursive: true });
 await buildSchema(home);
-bundle(join(home, "cli/main.ts"), "isaforge.cjs");
+bundle(join(home, "cli/start.ts"), "isaforge.cjs");
+bundle(join(home, "cli/main.ts"), "cli-main.cjs");
 const hashes = [];
 for (const built of bundles.values()) hashes.push(await built);
 // Targets generated from users' specs are stale once this changes.

@@ -206,7 +206,7 @@ test.each([
   ["x: li a0, x", "[x] a number is needed here, but this is an address that only the linker will know"],
   ["li a0, N", "[N] a number is needed here, but 'N' is not defined"],
   ["clz a0, a0", "[clz a0, a0] 'clz' needs the features +zbb"],
-  ["sltui a0, a0, 1", "[sltui] unknown instruction 'sltui' (did you mean 'slti'?)"],
+  ["sltui a0, a0, 1", "[sltui] unknown instruction 'sltui' (did you mean 'sltu'?)"],
   [".wrod 1", "[.wrod] unknown directive '.wrod' (did you mean '.word'?)"],
   ["x: x:", "'x' is already defined"],
   [".equiv x, 1; .equiv x, 1", "'x' is already defined"],

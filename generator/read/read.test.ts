@@ -96,7 +96,9 @@ describe("files as people save them", () => {
       "b*\n.yaml":
         'instructions:\n  constructor: { syntax: "x `${i}\'", operands: { i: small }, encoding: "1111111111 i" }',
     });
-    expect(target.load("assembler").machineCode.forms.at(-1).syntax).toEqual(["x `$", 0, "'"]);
+    expect(
+      target.load("assembler").machineCode.forms.find(({ name }) => name === "constructor").syntax,
+    ).toEqual(["x `$", 0, "'"]);
   });
 });
 
