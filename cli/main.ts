@@ -8,6 +8,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ register(program: Comman
   dis: () => import("./dis.ts"),
   link: () => import("./link.ts"),
   run: () => import("./run.ts"),
+  testgen: () => import("./testgen.ts"),
 };
 
 async function main(): Promise<void> {

@@ -41,3 +41,8 @@ export function parseAddress(text: string): number {
     ? value
     : fail(undefined, `expected a number such as 4096 or 0x1000, found '${text}'`);
 }
+
+export function parseCount(text: string): number {
+  const count = parseAddress(text);
+  return count >= 0 ? count : fail(undefined, `${text} is too large a count`);
+}

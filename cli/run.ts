@@ -1,19 +1,19 @@
 /** `isaforge run` */
 import { openSync } from "node:fs";
-import { InvalidArgumentError, type Command } from "commander";
+import type { Command } from "commander";
 import { fail, type Diagnostics } from "../backend/diagnostics.ts";
 import { featuresFor } from "../backend/disassembler/disassemble.ts";
 import { readInput, reason } from "../backend/files.ts";
 import { featuresOf, requireMadeFor } from "../backend/object/conventions.ts";
 import { ElfFile, isElf } from "../backend/object/elf-reader.ts";
 import { checkOverrides } from "../backend/target/features.ts";
-import type { SimulatedTarget } from "../oracle/simulator/cpu.ts";
+
 import { Machine, type MachineOptions } from "../oracle/simulator/machine.ts";
 import { describeStop, formatStatistics, statisticsOf, traceFormatter } from "../oracle/simulator/report.ts";
 import type { Stop } from "../oracle/simulator/stop.ts";
 import { writeAll } from "../oracle/simulator/system/streams.ts";
-import { collect, parseAddress, reporting, withFeatures, type TargetOptions } from "./options.ts";
-import { loadEntry, machineCodeOf, targetForFile, targetNamed, type Target } from "./targets.ts";
+import { collect, parseAddress, parseCount, reporting, withFeatures, type TargetOptions } from "./options.ts";
+import { simulatedTarget, targetForFile, targetNamed } from "./targets.ts";
 
 export interface LoadOptions extends TargetOptions, Omit<MachineOptions, "features"> {
   /** What the program gets after its own name. */
@@ -103,11 +103,6 @@ export async function loadProgram(
   return machine;
 }
 
-export function simulatedTarget(target: Target): SimulatedTarget {
-  const { simulation } = loadEntry<Pick<SimulatedTarget, "simulation">>(target, "simulator");
-  return { machineCode: machineCodeOf(target), decoder: loadEntry(target, "decoder"), simulation };
-}
-
 function runTraced(machine: Machine, maxSteps: number, descriptor: number): Stop {
   const format = traceFormatter(machine);
   let text = "";
@@ -133,10 +128,4 @@ function create(path: string): number {
   } catch (error) {
     fail(undefined, `cannot write ${path}: ${reason(error)}`);
   }
-}
-
-function parseCount(text: string): number {
-  const value = Number(text.replaceAll("_", "") || NaN);
-  if (!Number.isSafeInteger(value) || value < 0) throw new InvalidArgumentError("Expected a whole number.");
-  return value;
 }

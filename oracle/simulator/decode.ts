@@ -10,13 +10,20 @@ import { fault, hex, Signal } from "./stop.ts";
 
 export function decodeAt(cpu: Cpu, address: number): Instruction {
   const { decoder, target } = cpu;
-  const { forms, codeAlignment } = target.machineCode;
+  const { codeAlignment } = target.machineCode;
   if (address % codeAlignment !== 0) fault(Signal.BadAccess, `jump to misaligned address ${hex(address)}`);
   const available = fetchable(cpu, address);
   if (available === 0) fault(Signal.BadAccess, `jump to ${hex(address)}, which holds no code`);
   const start = At.Guest + address;
   if (decoder.decode(cpu.memory.bytes, start, start + available) === 0)
     fault(Signal.IllegalInstruction, "illegal instruction");
+  return decodedAt(cpu, address);
+}
+
+/** What the decoder holds, as an instruction at `address`. */
+export function decodedAt(cpu: Cpu, address: number): Instruction {
+  const { decoder } = cpu;
+  const { forms } = cpu.target.machineCode;
   const form = decoder.instruction.opcode - FIRST_TARGET_OPCODE;
   const full = decoder.full();
   const behaviour =
@@ -34,7 +41,7 @@ export function decodeAt(cpu: Cpu, address: number): Instruction {
 export function disassembleAt(cpu: Cpu, address: number): string {
   const bytes = cpu.memory.at(address, fetchable(cpu, address));
   const out = new ByteWriter();
-  new Listing(cpu.target.machineCode, out, cpu.decoder, true).list({
+  new Listing(cpu.target.machineCode, out, cpu.decoder, cpu.features).list({
     bytes,
     address,
     labels: [],

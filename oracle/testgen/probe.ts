@@ -1,0 +1,76 @@
+/** Tries instructions out on the reference simulator, without encoding them. */
+import { passes } from "../../backend/target/features.ts";
+import { setExact, type Form } from "../../backend/target/machine-code.ts";
+import { FIRST_TARGET_OPCODE } from "../../backend/target/operations.ts";
+import { Cpu, type SimulatedTarget } from "../simulator/cpu.ts";
+import { decodedAt } from "../simulator/decode.ts";
+import type { Instruction } from "../simulator/instruction.ts";
+import { Access } from "../simulator/layout.ts";
+import { Changes, execute } from "../simulator/reference.ts";
+import { Stopped } from "../simulator/stop.ts";
+
+/** A form by its position, with its operands. A relative operand's value is supplied when it is placed. */
+export interface Step {
+  readonly form: number;
+  readonly values: readonly bigint[];
+}
+
+export interface Result extends Changes {
+  readonly jumpedTo: number | undefined;
+  readonly callsSystem: boolean;
+}
+
+export class Probe {
+  readonly cpu: Cpu;
+  /** All addresses from zero up to this are memory. */
+  readonly memorySize: number;
+  /** The positions of the forms that have an encoding under the features. */
+  readonly encoded: readonly number[];
+  readonly forms: readonly Form[];
+  private callsSystem = false;
+
+  constructor(target: SimulatedTarget, features: Uint8Array) {
+    this.cpu = new Cpu(target, features);
+    this.memorySize = 2 ** Math.min(this.cpu.wordBits, 24);
+    this.cpu.memory.map(0, this.memorySize, Access.All);
+    this.cpu.onSystemCall = () => (this.callsSystem = true);
+    this.forms = target.machineCode.forms;
+    this.encoded = [...this.forms.keys()].filter(
+      (form) => this.forms[form].bytes > 0 && passes(this.forms[form].test, features),
+    );
+  }
+
+  /** Undefined if it has no meaning. */
+  place({ form, values }: Step, address: number, target: number): Instruction | undefined {
+    const { instruction } = this.cpu.decoder;
+    const { relative } = this.forms[form];
+    instruction.opcode = FIRST_TARGET_OPCODE + form;
+    values.forEach((value, position) =>
+      setExact(instruction, position, position === relative ? BigInt(target - address) : value),
+    );
+    return unlessStopped(() => decodedAt(this.cpu, address));
+  }
+
+  /** Undefined if it faults. */
+  run(step: Step, address = 0, target = 0): Result | undefined {
+    const instruction = this.place(step, address, target);
+    const changes = new Changes();
+    this.callsSystem = false;
+    const next = instruction && unlessStopped(() => execute(instruction, changes));
+    if (next === undefined) return undefined;
+    return {
+      ...changes,
+      jumpedTo: next === instruction?.next ? undefined : next,
+      callsSystem: this.callsSystem,
+    };
+  }
+}
+
+function unlessStopped<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Stopped) return undefined;
+    throw error;
+  }
+}
