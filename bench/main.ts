@@ -4,12 +4,14 @@ import { installTools } from "../scripts/tools.js";
 import { MAIN_PLATFORMS, platformNamed } from "../tests/support/platforms.ts";
 import { PROGRAMS } from "../tests/support/programs.ts";
 import { codeQuality, compileCost, generationCost } from "./compiler.ts";
+import { machineCodeCost } from "./machine-code.ts";
 import type { Options, Section } from "./measure.ts";
 
 const SECTIONS: Readonly<Record<string, Section>> = {
   compile: compileCost,
   code: codeQuality,
   gen: generationCost,
+  tools: machineCodeCost,
 };
 
 const command = new Command("npm run bench --");

@@ -12,6 +12,7 @@ import { Sections } from "./directives/sections.ts";
 import { assign, symbolDirectives } from "./directives/symbols.ts";
 import { Expressions } from "./expressions.ts";
 import { InstructionReader } from "./instructions.ts";
+import { KnownLines } from "./known-lines.ts";
 import { Char, Class, CLASSES, Runaway, Scanner } from "./scanner.ts";
 import { Values, type Value } from "./values.ts";
 import { Words, type Word } from "./words.ts";
@@ -39,6 +40,7 @@ export class Assembler {
   readonly diagnostics: Diagnostic[] = [];
   private readonly macros: Macros;
   private readonly instructions: InstructionReader;
+  private readonly knownLines: KnownLines;
   private readonly directives: ReadonlyMap<string, () => void>;
   private errors = 0;
 
@@ -54,6 +56,7 @@ export class Assembler {
     this.values = new Values(object, previous);
     this.expressions = new Expressions(this);
     this.instructions = new InstructionReader(this);
+    this.knownLines = new KnownLines(this.scanner, object);
     this.conditions = new Conditions(this);
     this.sections = new Sections(this);
     this.macros = new Macros(this);
@@ -161,6 +164,9 @@ export class Assembler {
         this.unusualStatement(first);
         continue;
       }
+      // A macro may take the name of an instruction.
+      const mayRepeat = first !== Char.Dot && !this.macros.exist;
+      if (mayRepeat && this.knownLines.replay()) continue;
       const word = this.words.at(scanner.word());
       const next = scanner.peek();
       if (next === Char.Colon) {
@@ -171,8 +177,8 @@ export class Assembler {
       const { text } = scanner;
       if (next === Char.Equals) this.assignment(word);
       else if (this.macros.invoke(word)) continue;
-      else if (word.opcodes !== undefined) this.instructions.read(word.opcodes);
-      else this.directive(word);
+      else if (word.opcodes === undefined) this.directive(word);
+      else if (this.instructions.read(word.opcodes) && mayRepeat) this.knownLines.remember();
       if (scanner.text === text && !scanner.atEnd()) scanner.unexpected("the end of the line");
     }
   }
@@ -187,7 +193,7 @@ export class Assembler {
       return this.label(symbol);
     }
     const digits =
-      scanner.match(/\d{1,9}(?=\s*:)/y) ?? scanner.unexpected("a label, an instruction or a directive");
+      scanner.match(/\d{1,9}(?=[ \t]*:)/y) ?? scanner.unexpected("a label, an instruction or a directive");
     scanner.expect(Char.Colon);
     this.values.defineNumericLabel(Number(digits));
   }

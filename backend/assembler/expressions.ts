@@ -66,10 +66,10 @@ export class Expressions {
       const from = first === Char.Minus ? start + 1 : start;
       let at = from;
       let value = 0;
-      while (CLASSES[text[at]] === Class.Digit) value = 10 * value + text[at++] - Char.Zero;
+      while (CLASSES[text[at]] === Class.Digit) value = (Math.imul(10, value) + text[at++] - Char.Zero) | 0;
       scanner.at = at;
       this.symbol = NO_SYMBOL;
-      this.offset = first === Char.Minus ? 0 - value : value;
+      this.offset = first === Char.Minus ? -value | 0 : value;
       const decimal =
         at > from &&
         at - from < 10 &&

@@ -39,6 +39,8 @@ export class InstructionReader {
   private readonly syntaxes: (Items | undefined)[];
   /** Whether a symbol that no relocation can carry is taken for a number that is defined further down. */
   private insist = false;
+  private literal = true;
+  private hinted = false;
   private miss = Miss.End;
   private missAt = -1;
   private missEnd = 0;
@@ -53,22 +55,27 @@ export class InstructionReader {
     this.syntaxes = assembler.code.forms.map(() => undefined);
   }
 
-  /** Reads the operands, and sends the instruction. */
-  read(opcodes: readonly Opcode[]): void {
+  /** Reads the operands, and sends the instruction. True if they were all registers and literal numbers. */
+  read(opcodes: readonly Opcode[]): boolean {
     const { scanner, instruction } = this;
     const start = scanner.at;
+    this.literal = true;
     for (let round = 0; round < 2; round++) {
       this.insist = round > 0;
       this.missAt = -1;
       for (let i = 0; i < opcodes.length; i++) {
         scanner.at = start;
         instruction.opcode = opcodes[i];
-        if (this.match(opcodes[i] - FIRST_TARGET_OPCODE))
-          return this.assembler.object.instruction(instruction);
+        if (!this.match(opcodes[i] - FIRST_TARGET_OPCODE)) continue;
+        // A hint is not written, as it only matters to linkers that shorten code, but its instruction keeps its size.
+        const { object } = this.assembler;
+        if (this.hinted) object.current.patchedUpTo = object.current.data.length + 1;
+        object.instruction(instruction);
+        return this.literal;
       }
       if (this.miss !== Miss.Operator) break;
     }
-    this.report();
+    return this.report();
   }
 
   private match(index: number): boolean {
@@ -76,6 +83,7 @@ export class InstructionReader {
     const form = this.assembler.code.forms[index];
     const items = this.syntaxes[index] ?? (this.syntaxes[index] = compileSyntax(form));
     this.form = index;
+    this.hinted = false;
     for (let i = 0; i < items.length; i++) {
       const item = (this.item = items[i]);
       const byte = scanner.peek();
@@ -153,14 +161,22 @@ export class InstructionReader {
     if (operator < 0 && CLASSES[first] < Class.Digit && first !== Char.Minus && !expressions.isNext())
       return this.missed(Miss.Operand, start);
     const takesSymbol = kind.relocations[operator + 1] !== NO_RELOCATION;
-    if (operator < 0 && expressions.quick()) {
-      if (expressions.symbol === NO_SYMBOL) return this.number(kind, position, expressions.offset, start);
-      instruction.symbols[position] = expressions.symbol;
-      instruction.values[position] = 0;
-      instruction.operators[position] = -1;
-      if (takesSymbol) return true;
-      scanner.at = start;
+    if (operator >= 0)
+      this.hinted ||= assembler.code.relocations[kind.relocations[operator + 1]]?.patches.length === 0;
+    const from = scanner.at;
+    if (expressions.quick()) {
+      const { symbol } = expressions;
+      if (symbol === NO_SYMBOL && operator < 0) return this.number(kind, position, expressions.offset, start);
+      if (symbol !== NO_SYMBOL && takesSymbol && (operator < 0 || scanner.accept(Char.Close))) {
+        this.literal = false;
+        instruction.symbols[position] = symbol;
+        instruction.values[position] = 0;
+        instruction.operators[position] = operator;
+        return true;
+      }
+      scanner.at = from;
     }
+    this.literal = false;
     const value = expressions.read();
     if (operator >= 0) scanner.expect(Char.Close);
     if (!takesSymbol && (operator >= 0 || (!isNumber(value) && !this.insist)))

@@ -26,6 +26,8 @@ export const CLASSES = Uint8Array.from({ length: 256 }, (_, code) => {
 
 export interface Source {
   readonly file: SourceFile & { readonly text: Buffer };
+  /** The same text, one character a byte. */
+  readonly characters: string;
   /** For an expansion, where it was asked for in a real file. */
   readonly call: Span | undefined;
   /** What its offsets are counted from, as origins. */
@@ -53,7 +55,9 @@ export class Scanner {
   source!: Source;
   /** Where the statement being read starts. */
   start = 0;
-  readonly names = new NameTable();
+  /** The text of each word, by its number. */
+  readonly spellings: string[] = [];
+  private readonly names = new NameTable();
   private readonly suspended: { source: Source; at: number }[] = [];
   private readonly files: Source[] = [];
   private readonly calls = new WeakMap<SourceFile, Span>();
@@ -164,30 +168,30 @@ export class Scanner {
     return this.slice(start, this.at).replace(/\/\*[^]*?\*\/|[ \t\r]+$/g, "");
   }
 
-  /** Takes the byte that is next and the letters and digits after it, and returns their number in `names`. */
+  /** Takes the byte that is next and the letters and digits after it, and returns their number. */
   word(): number {
     const { text, at: start } = this;
     let at = start + 1;
     let hash = text[start];
     for (let byte = text[at]; CLASSES[byte] >= Class.Digit; byte = text[++at]) hash = extendHash(hash, byte);
     this.at = at;
-    return this.names.intern(text, start, at, hash);
+    const name = this.names.intern(text, start, at, hash);
+    if (name === this.spellings.length) this.spellings.push(this.slice(start, at));
+    return name;
   }
 
-  /** Takes what a sticky pattern matches next on this line, as text. */
+  /** Takes what a sticky pattern matches next. It must not match a line break. */
   match(pattern: RegExp): string | undefined {
     this.peek();
-    pattern.lastIndex = 0;
-    const found = pattern.exec(
-      this.slice(this.at, Math.min(this.at + 4096, this.text.indexOf(Char.Newline, this.at))),
-    )?.[0];
+    pattern.lastIndex = this.at;
+    const found = pattern.exec(this.source.characters)?.[0];
     this.at += found?.length ?? 0;
     return found;
   }
 
   /** One character a byte. */
   slice(start: number, end: number): string {
-    return this.text.toString("latin1", start, end);
+    return this.source.characters.slice(start, end);
   }
 
   /** From `start` to here, or one character if that is nothing. */
@@ -244,7 +248,7 @@ export class Scanner {
     // An expansion within a file shares the origin of the statement that asked for it.
     const nested = call !== undefined && this.depth > 0;
     const base = nested ? this.origin : last === undefined ? 0 : last.base + last.file.text.length;
-    this.source = { file: { path, text }, call, base };
+    this.source = { file: { path, text }, characters: text.toString("latin1"), call, base };
     if (call !== undefined) this.calls.set(this.source.file, call);
     if (!nested) this.files.push(this.source);
     this.text = text;

@@ -41,9 +41,15 @@ export class Words {
   at(name: number): Word {
     const { all } = this;
     while (all.length <= name) {
-      const text = this.assembler.scanner.names.text(all.length);
-      const lowerCase = text.toLowerCase();
-      all.push(new Word(text, lowerCase, this.registers.get(lowerCase) ?? -1, this.mnemonics.get(lowerCase)));
+      const text = this.assembler.scanner.spellings[all.length];
+      // Most words are a compiler's labels, which can be nothing else.
+      if (/^\.L.*\d$/.test(text)) all.push(new Word(text, text, -1, undefined));
+      else {
+        const lowerCase = text.toLowerCase();
+        all.push(
+          new Word(text, lowerCase, this.registers.get(lowerCase) ?? -1, this.mnemonics.get(lowerCase)),
+        );
+      }
     }
     return all[name];
   }

@@ -83,7 +83,8 @@ export class ByteWriter {
 }
 
 export function alignUp(value: number, alignment: number): number {
-  return Math.ceil(value / alignment) * alignment;
+  // Remainders keep small integers small, where a division would turn every field that holds them into a double.
+  return value + ((alignment - (value % alignment)) % alignment);
 }
 
 export function storeInteger(

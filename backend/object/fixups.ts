@@ -23,25 +23,17 @@ export function resolveFixups(
   diagnostics: Diagnostics,
 ): PendingRelocation[] {
   const resolver = new Resolver(object, section, bytes);
-  const { cells, count } = section.fixups;
-  const isPaired = (row: number): boolean =>
-    cells[row + Fixup.Relocation] >= 0 &&
-    object.code.relocations[cells[row + Fixup.Relocation]].via === "pair";
   // The second of a pair may stand before the first, whose result it needs.
   for (const paired of [false, true]) {
-    let row = 0;
-    const resolveRest = (): boolean => {
-      for (; row < count * Fixup.Width; row += Fixup.Width)
-        if (isPaired(row) === paired) resolver.resolve(cells, row);
-      return true;
-    };
-    while (diagnostics.attempt(resolveRest) === undefined) row += Fixup.Width;
+    resolver.next = 0;
+    while (diagnostics.attempt(() => resolver.resolveRest(paired)) === undefined);
   }
   return resolver.pending.sort((a, b) => a.offset - b.offset);
 }
 
 class Resolver {
   readonly pending: PendingRelocation[] = [];
+  next = 0;
   /** The target of each relative fixup that has been resolved, by its offset. */
   private readonly targets = new Map<number, number>();
 
@@ -51,7 +43,19 @@ class Resolver {
     private readonly bytes: Uint8Array,
   ) {}
 
-  resolve(cells: Int32Array, row: number): void {
+  /** Resolves the seconds of pairs, or the others. If it fails, `next` is past the one at fault. */
+  resolveRest(paired: boolean): true {
+    const { relocations } = this.object.code;
+    const { cells, count } = this.section.fixups;
+    while (this.next < count) {
+      const row = this.next++ * Fixup.Width;
+      const relocation = cells[row + Fixup.Relocation];
+      if ((relocation >= 0 && relocations[relocation].via === "pair") === paired) this.resolve(cells, row);
+    }
+    return true;
+  }
+
+  private resolve(cells: Int32Array, row: number): void {
     const { code, definitions } = this.object;
     const offset = cells[row + Fixup.Offset];
     const symbol = cells[row + Fixup.Symbol] as SymbolId;
@@ -71,7 +75,7 @@ class Resolver {
     if (paired !== undefined) return this.apply(kind, offset, paired, value);
     if (kind.via !== "symbol" || !(kind.relative ? isHere : definitions.isAbsolute(symbol)))
       return this.defer(offset, kind, symbol, addend);
-    this.targets.set(offset, value);
+    if (kind.patches.length === 1) this.targets.set(offset, value);
     this.apply(kind, offset, value, offset);
   }
 

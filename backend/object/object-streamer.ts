@@ -8,11 +8,10 @@ import { Definitions } from "./definitions.ts";
 import { encode, Expansions, type ExpansionHost } from "./forms.ts";
 import { MAX_OBJECT_BYTES } from "./limits.ts";
 import { writeObject } from "./object-file.ts";
-import { Padding } from "./padding.ts";
-import { reaches, reachOf, relax } from "./relax.ts";
 import { extentOf } from "./relocate.ts";
-import { Fixup, PADDING, Section, Stretch } from "./section.ts";
+import { Section } from "./section.ts";
 import { MachineInstruction, SectionFlag, TEXT, type SectionHeading, type Streamer } from "./streamer.ts";
+import { Stretches } from "./stretches.ts";
 import { NO_SYMBOL, type SymbolId, type SymbolTable } from "./symbols.ts";
 
 export class ObjectStreamer implements Streamer, ExpansionHost {
@@ -28,13 +27,13 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   current: Section;
   private readonly byName = new Map<string, Section>();
   private readonly featureSets: Uint8Array[] = [];
-  private featureSet = 0;
+  /** The position of `enabled` among `featureSets`. */
+  featureSet = 0;
   private unusedSets = 1;
   private readonly expansions: Expansions;
   private readonly shorter = new MachineInstruction();
-  private readonly restored = new MachineInstruction();
-  /** The operands of the branches that are stretches. */
-  private readonly pool: number[] = [];
+  private readonly unresolved = new MachineInstruction();
+  private readonly stretches = new Stretches(this);
   private reserved = 0;
   private relaxed = false;
   private writtenShort = false;
@@ -52,9 +51,14 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   }
 
   features(enabled: Uint8Array): void {
+    if (enabled === this.featureSets[this.featureSet]) return;
     const index = this.featureSets.findIndex((known) => Buffer.compare(known, enabled) === 0);
-    this.featureSet = index >= 0 ? index : this.featureSets.push(enabled.slice()) - 1;
-    this.enabled = this.featureSets[this.featureSet];
+    this.useFeatureSet(index >= 0 ? index : this.featureSets.push(enabled.slice()) - 1);
+  }
+
+  useFeatureSet(index: number): void {
+    this.featureSet = index;
+    this.enabled = this.featureSets[index];
   }
 
   /** Makes the current features those of the module, and forgets any others that nothing has used yet. */
@@ -78,7 +82,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     }
     if (bytes === 1) return;
     this.reserve(bytes);
-    this.addStretch(PADDING, isCode ? fill : Math.max(fill, 0), 0, NO_SYMBOL, bytes, Math.min(limit, bytes));
+    this.stretches.addPadding(bytes, isCode ? fill : Math.max(fill, 0), limit);
   }
 
   label(symbol: SymbolId): void {
@@ -163,7 +167,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
       // Whoever adds a number to a label has counted bytes, so that branch keeps the size that they expect.
       const mayShrink = this.writtenShort || instruction.values[form.relative] === 0;
       this.writtenShort = false;
-      return this.branch(form, instruction, shortens && mayShrink ? shorter.opcode : -1);
+      return this.stretches.addBranch(form, instruction, shortens && mayShrink ? shorter.opcode : -1);
     }
     if (addresses > 0) return this.withFixups(form, instruction);
     if (shortens) form = forms[shorter.opcode - FIRST_TARGET_OPCODE];
@@ -180,15 +184,14 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   relax(): void {
     if (this.relaxed) return;
     this.relaxed = true;
-    for (const section of this.byName.values()) this.relaxSection(section);
+    for (const section of this.byName.values()) this.stretches.relax(section);
   }
 
   finish(): Uint8Array {
     this.relax();
-    const padding = new Padding(this.code);
     const contents = [...this.byName.values()].map((section) => {
       const bytes = new Uint8Array(section.holdsZeros ? 0 : section.size);
-      if (!section.holdsZeros) this.flatten(section, bytes, padding);
+      if (!section.holdsZeros) this.stretches.flatten(section, bytes);
       return { section, bytes };
     });
     const used = this.featureSets
@@ -237,14 +240,14 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   }
 
   private withFixups(form: Form, instruction: MachineInstruction): void {
-    const { current, restored } = this;
+    const { current, unresolved } = this;
     const at = current.data.extend(form.bytes);
     for (let i = 0; i < form.operands.length; i++) {
       const symbol = (
         form.operands[i].members === undefined ? instruction.symbols[i] : NO_SYMBOL
       ) as SymbolId;
-      restored.values[i] = symbol === NO_SYMBOL ? instruction.values[i] : 0;
-      restored.wide[i] = instruction.wide[i];
+      unresolved.values[i] = symbol === NO_SYMBOL ? instruction.values[i] : 0;
+      unresolved.wide[i] = instruction.wide[i];
       if (symbol === NO_SYMBOL) continue;
       const relocation = this.relocationOf(form, i, instruction.operators[i]);
       current.patchedUpTo = at + extentOf(this.code.relocations[relocation]);
@@ -258,10 +261,10 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
         this.origin,
       );
     }
-    encode(form, restored, current.data.bytes, at, this.code.bigEndian);
+    encode(form, unresolved, current.data.bytes, at, this.code.bigEndian);
   }
 
-  private relocationOf({ name, operands }: Form, position: number, operator: number): number {
+  relocationOf({ name, operands }: Form, position: number, operator: number): number {
     const relocation = operands[position].relocations[operator + 1];
     if (relocation >= 0) return relocation;
     fail(
@@ -270,126 +273,12 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     );
   }
 
-  private branch(form: Form, instruction: MachineInstruction, short: number): void {
-    const start = this.pool.length;
-    for (let i = 0; i < form.operands.length; i++) this.pool.push(instruction.values[i]);
-    const size = short < 0 ? form.bytes : this.code.forms[short - FIRST_TARGET_OPCODE].bytes;
-    this.addStretch(
-      instruction.opcode,
-      short,
-      size,
-      instruction.symbols[form.relative],
-      instruction.values[form.relative],
-      start,
-    );
-  }
-
-  private addStretch(
-    opcode: number,
-    short: number,
-    size: number,
-    symbol: number,
-    addend: number,
-    operands: number,
-  ): void {
-    const { stretches, length } = this.current;
-    if (length > MAX_OBJECT_BYTES * 4) fail(this.span(), "this section is too large to align within");
-    const row = stretches.add(addend);
-    const { cells } = stretches;
-    cells[row + Stretch.Offset] = length;
-    cells[row + Stretch.Size] = size;
-    cells[row + Stretch.Opcode] = opcode;
-    cells[row + Stretch.Short] = short;
-    cells[row + Stretch.Symbol] = symbol;
-    cells[row + Stretch.Operands] = operands;
-    cells[row + Stretch.Features] = this.featureSet;
-    cells[row + Stretch.Origin] = this.origin;
-  }
-
-  /** Puts a branch back into `into`, with the features and the origin that it had. */
-  private restore(cells: Int32Array, row: number, into: MachineInstruction): Form {
-    into.opcode = cells[row + Stretch.Opcode];
-    const form = this.code.forms[into.opcode - FIRST_TARGET_OPCODE];
-    const start = cells[row + Stretch.Operands];
-    for (let i = 0; i < form.operands.length; i++) {
-      into.values[i] = this.pool[start + i];
-      into.symbols[i] = i === form.relative ? cells[row + Stretch.Symbol] : NO_SYMBOL;
-    }
-    into.operators[form.relative] = -1;
-    this.featureSet = cells[row + Stretch.Features];
-    this.enabled = this.featureSets[this.featureSet];
-    this.origin = cells[row + Stretch.Origin];
-    return form;
-  }
-
-  private relaxSection(section: Section): void {
-    relax(section, this.code, this.definitions, (row) => {
-      const branch = new MachineInstruction();
-      const far = (this.current = this.newSection(section.heading));
-      far.host = section;
-      this.restore(section.stretches.cells, row, branch).far?.(branch, this.expansions);
-      this.relaxSection(far);
-      return far;
-    });
-  }
-
-  /** Writes a section or far form with its stretches into `bytes`, and gives its fixups their final offsets. */
-  private flatten(part: Section, bytes: Uint8Array, padding: Padding): void {
-    const { stretches, fixups, growth, data, base, host } = part;
-    for (let row = 0, end = fixups.count * Fixup.Width; row < end; row += Fixup.Width) {
-      fixups.cells[row + Fixup.Offset] += base + growth.at(fixups.cells[row + Fixup.Stretches]);
-      if (part !== host) {
-        const copy = host.fixups.add(fixups.addends[row / Fixup.Width]);
-        host.fixups.cells.set(fixups.cells.subarray(row, row + Fixup.Width), copy);
-      }
-    }
-    const { cells } = stretches;
-    const fixed = data.bytes;
-    let from = 0;
-    let to = base;
-    for (let index = 0, row = 0; index < stretches.count; index++, row += Stretch.Width) {
-      for (const end = cells[row + Stretch.Offset]; from < end;) bytes[to++] = fixed[from++];
-      const size = cells[row + Stretch.Size];
-      const far = part.farForms.size > 0 ? part.farForms.get(index) : undefined;
-      if (far !== undefined) this.flatten(far, bytes, padding);
-      else if (cells[row + Stretch.Opcode] !== PADDING) this.writeBranch(part, index, bytes, to);
-      else if (cells[row + Stretch.Short] >= 0) bytes.fill(cells[row + Stretch.Short], to, to + size);
-      else if (size > 0) padding.fill(bytes, to, to + size);
-      to += size;
-    }
-    bytes.set(fixed.subarray(from, data.length), to);
-  }
-
-  private writeBranch(part: Section, index: number, bytes: Uint8Array, at: number): void {
-    const { restored, shorter, code } = this;
-    const { cells } = part.stretches;
-    const row = index * Stretch.Width;
-    const form = this.restore(cells, row, restored);
-    const reach = reachOf(part, index, this.definitions);
-    const symbol = restored.symbols[form.relative] as SymbolId;
-    if (cells[row + Stretch.Short] >= 0 && form.shorten?.(restored, shorter, this.enabled)) {
-      const short = code.forms[shorter.opcode - FIRST_TARGET_OPCODE];
-      shorter.values[short.relative] = reach;
-      return encode(short, shorter, bytes, at, code.bigEndian);
-    }
-    if (Number.isNaN(reach)) {
-      part.host.addFixup(
-        at,
-        0,
-        this.relocationOf(form, form.relative, -1),
-        symbol,
-        restored.values[form.relative],
-        NO_SYMBOL,
-        this.origin,
-      );
-    } else if (!reaches(form, reach)) {
-      fail(
-        this.span(),
-        `the distance to the target is ${reach}, but '${form.name}' takes ${form.operands[form.relative].description}`,
-      );
-    }
-    restored.values[form.relative] = reach || 0;
-    encode(form, restored, bytes, at, code.bigEndian);
+  /** Writes what takes the place of a branch in `host` that is out of reach. */
+  writeFarForm(host: Section, form: Form, branch: MachineInstruction): Section {
+    const far = (this.current = this.newSection(host.heading));
+    far.host = host;
+    form.far?.(branch, this.expansions);
+    return far;
   }
 
   private reserve(bytes: number): void {

@@ -60,7 +60,8 @@ export function reachOf(section: Section, index: number, definitions: Definition
   const symbol = cells[row + Stretch.Symbol] as SymbolId;
   if (definitions.partOf(symbol) !== section || definitions.isOverridable(symbol)) return NaN;
   const here = section.base + cells[row + Stretch.Offset] + section.growth.at(index);
-  return definitions.valueOf(symbol) + section.stretches.addends[index] - here;
+  const reach = definitions.valueOf(symbol) + section.stretches.addends[index] - here;
+  return reach === (reach | 0) ? reach : NaN;
 }
 
 export function reaches(form: Form, distance: number): boolean {

@@ -45,7 +45,7 @@ export async function toIr(
 }
 
 /** The flags that give LLVM's tools the features and the ABI that the IR names. */
-function machineFlags(ir: string): string[] {
+export function machineFlags(ir: string): string[] {
   const features = /"target-features"="([^"]*)"/
     .exec(ir)?.[1]
     .split(",")

@@ -72,6 +72,10 @@ export class Macros {
     };
   }
 
+  get exist(): boolean {
+    return this.macros.size > 0;
+  }
+
   /** Expands the macro called `word`, if there is one. */
   invoke(word: Word): boolean {
     const macro = this.macros.size === 0 ? undefined : this.macros.get(word.lowerCase);

@@ -105,7 +105,7 @@ export class Sections {
     const entrySize = next("M", () => expressions.within(1, 1 << 20));
     next("o", () => expressions.read());
     const group = next("G", () => expressions.symbolName());
-    scanner.match(/(,\s*comdat)?\s*(,\s*unique\s*,\s*\d+)?/y);
+    scanner.match(/(, *comdat)? *(, *unique *, *\d+)?/y);
     const heading = { name, type, flags, entrySize, group };
     if (group === undefined && !this.known.has(name)) this.known.set(name, heading);
     return heading;

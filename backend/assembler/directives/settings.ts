@@ -18,8 +18,10 @@ const DROPPED = [
 export function settingDirectives(assembler: Assembler): Directives {
   const { scanner, object, code, expressions } = assembler;
   const saved: Uint8Array[] = [];
-  const change = (changes: string): void =>
-    object.features(changedFeatures(code.features, object.enabled, changes, scanner.statement()));
+  const change = (changes: string): void => {
+    if (changes !== "")
+      object.features(changedFeatures(code.features, object.enabled, changes, scanner.statement()));
+  };
   const setArchitecture = (attribute: Attribute, text: string): void => {
     if (architectureOf(text) !== architectureOf(String(attribute.value)))
       fail(scanner.statement(), `this is for another machine than ${code.name}`);
