@@ -38,4 +38,50 @@ export class IntList<T extends number = number> {
   clear(): void {
     this.length = 0;
   }
+
+  sort(): void {
+    const { items, length } = this;
+    if (length > 24) {
+      items.subarray(0, length).sort();
+      return;
+    }
+    // For a short list, making the view would cost more than sorting by insertion.
+    for (let i = 1; i < length; i++) {
+      const item = items[i];
+      let at = i;
+      for (; at > 0 && items[at - 1] > item; at--) items[at] = items[at - 1];
+      items[at] = item;
+    }
+  }
+}
+
+/** Visits items from the greatest weight to the least, those of about equal weight in the order given. */
+export class WeightOrder {
+  private keys = new Float64Array(64);
+  private readonly items = new IntList();
+
+  get length(): number {
+    return this.items.length;
+  }
+
+  clear(): void {
+    this.items.clear();
+  }
+
+  /** `weight` must be positive. */
+  add(item: number, weight: number): void {
+    this.keys = withRoom(this.keys, this.items.length + 1);
+    // One exact integer holds the rounded logarithm above the item's position, so the native sort serves.
+    this.keys[this.items.length] =
+      Math.round(2 ** 20 - 256 * Math.log2(weight)) * 2 ** 28 + this.items.length;
+    this.items.push(item);
+  }
+
+  sort(): void {
+    if (this.items.length > 1) this.keys.subarray(0, this.items.length).sort();
+  }
+
+  at(index: number): number {
+    return this.items.at(this.keys[index] % 2 ** 28);
+  }
 }

@@ -4,6 +4,7 @@ import { version } from "../package.json";
 
 const COMMANDS: Readonly<Record<string, () => Promise<{ register(program: Command): void }>>> = {
   gen: () => import("./gen.ts"),
+  compile: () => import("./compile.ts"),
   as: () => import("./as.ts"),
   dis: () => import("./dis.ts"),
   link: () => import("./link.ts"),

@@ -7,6 +7,7 @@ import { fail, type Diagnostics } from "../backend/diagnostics.ts";
 import { reason, writeOutput } from "../backend/files.ts";
 import { architectureOf } from "../backend/object/conventions.ts";
 import { bitsOf } from "../backend/target/types.ts";
+import { compilerModules } from "./compiler/index.ts";
 import { featureModules } from "./emit/features.ts";
 import { commentText, type GeneratedModule } from "./emit/module.ts";
 import { simulatorModules } from "./emit/simulator.ts";
@@ -20,7 +21,12 @@ export { shippedTargets, targetsOf } from "./read/folders.ts";
 
 type ModuleMaker = (model: Model, diagnostics: Diagnostics) => GeneratedModule[];
 
-const MAKERS: readonly ModuleMaker[] = [featureModules, simulatorModules, machineCodeModules];
+const MAKERS: readonly ModuleMaker[] = [
+  featureModules,
+  simulatorModules,
+  machineCodeModules,
+  compilerModules,
+];
 
 /** Generates a shipped target or a folder, as `loadModel` takes them, and returns the folder that it wrote. */
 export async function generate(spec: string, diagnostics: Diagnostics): Promise<string> {

@@ -28,10 +28,14 @@ export enum Flag {
   /** Call: the callee does not touch the caller's frame, so it may become a jump. */
   Tail = 1 << 18,
   MustTail = 1 << 19,
-  /** Call: the callee is rarely reached. */
+  /** Call: the callee is rarely reached. Jump: the block that it ends is rarely reached. */
   Cold = 1 << 20,
   /** Call: the callee takes variable arguments. */
   Variadic = 1 << 21,
+  /** A conditional branch: its chance is only a guess from the kind of comparison. */
+  Guessed = 1 << 22,
+  /** Phi: legalization has yet to give it all its inputs. */
+  Incomplete = 1 << 23,
 }
 
 const ALIGNMENT_BITS = 31;
@@ -55,4 +59,10 @@ export const CERTAIN = 1 << 12;
 
 export function chanceFlag(probability: number): number {
   return Math.min(CERTAIN - 1, Math.max(1, Math.round(probability * CERTAIN)));
+}
+
+/** The flags of the branch that is taken exactly when one with `flags` is not. */
+export function oppositeChance(flags: number): number {
+  const chance = flags & (CERTAIN - 1);
+  return chance === 0 ? flags : flags - chance + (CERTAIN - chance);
 }

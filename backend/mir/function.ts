@@ -64,6 +64,7 @@ export class MachineFunction {
   valueCount = 0;
   private definitions = new Int32Array(1024);
   private classes = new Int32Array(1024);
+  private storedTypes = new Uint16Array(1024);
 
   blockCount = 0;
   private firstInsts = new Int32Array(256);
@@ -87,6 +88,7 @@ export class MachineFunction {
     if (value === this.definitions.length) {
       this.definitions = withRoom(this.definitions, value + 1);
       this.classes = withRoom(this.classes, value + 1);
+      this.storedTypes = withRoom(this.storedTypes, value + 1);
     }
     this.definitions[value] = NO_INST;
     this.classes[value] = NO_CLASS;
@@ -102,8 +104,14 @@ export class MachineFunction {
     return this.classes[value];
   }
 
-  setClass(value: Value, registerClass: number): void {
+  /** The type at which a value with a class is copied and spilled. */
+  storedType(value: Value): Type {
+    return this.storedTypes[value] as Type;
+  }
+
+  setClass(value: Value, registerClass: number, storedType: Type): void {
     this.classes[value] = registerClass;
+    this.storedTypes[value] = storedType;
   }
 
   newSlot(size: number, alignment: number): Slot {

@@ -5,3 +5,7 @@ export * from "./fold.ts";
 export * from "./machine-code.ts";
 export * from "./operations.ts";
 export * from "./types.ts";
+export * from "./compiler.ts";
+export * from "./legalization.ts";
+export * from "../mir/operand.ts";
+export * from "./simulation.ts";

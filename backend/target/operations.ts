@@ -15,7 +15,7 @@ export enum Op {
   Abs, Clz, Ctz, Popcount, Bswap, BitReverse,
   // i1 result, a, b. The instruction's type is that of a and b.
   Eq, Ne, Ult, Ule, Slt, Sle, FEq, FLt, FLe, FUnordered,
-  // result, i1 condition, if true, if false
+  // result, i1 condition, if true, if false. After legalization the condition is a word, true if not zero.
   Select,
   // result, a, b, c as needed. FMulAdd may be fused or not. FMin and FMax pass over a NaN.
   FAdd, FSub, FMul, FDiv, FMin, FMax, CopySign, FNeg, FAbs, FSqrt, Fma, FMulAdd,
@@ -37,15 +37,15 @@ export enum Op {
   BranchEq, BranchNe, BranchUlt, BranchUle, BranchSlt, BranchSle,
   // block
   Jump,
-  // address, every block that it may be
+  // address, every block that it may be. After legalization each block is followed by its label.
   JumpIndirect,
   // callee. Before legalization Arguments precede it and Results follow it; afterwards the registers
-  // that it defines come first, and those that it reads come last.
+  // that it reads follow the callee.
   Call, TailCall,
   // Arguments precede it before legalization; afterwards it lists the registers that it reads.
   Return,
   Trap,
-  // result, constant
+  // result, then a constant or an address
   Constant,
   // result, symbol. One for each way to reach a symbol, in the order of `Addressing`.
   AbsoluteAddress, RelativeAddress, GotAddress, LocalExecAddress, InitialExecAddress, DynamicTlsAddress,
@@ -158,3 +158,11 @@ export function comparisonOf(branch: Op): Op {
 export function oppositeSwapped(comparison: Op): Op {
   return Op.Eq + ((comparison - Op.Eq) ^ 1);
 }
+
+/** What each atomic update does to the value in memory. */
+// prettier-ignore
+export const ATOMIC_UPDATES: ReadonlyMap<Op, Op> = new Map([
+  [Op.AtomicAdd, Op.Add], [Op.AtomicSub, Op.Sub], [Op.AtomicAnd, Op.And], [Op.AtomicOr, Op.Or],
+  [Op.AtomicXor, Op.Xor], [Op.AtomicSMin, Op.SMin], [Op.AtomicSMax, Op.SMax], [Op.AtomicUMin, Op.UMin],
+  [Op.AtomicUMax, Op.UMax],
+]);

@@ -1,0 +1,36 @@
+/**
+ * Register allocation. Assumes constrained SSA form laid out in reverse postorder. Guarantees that no value
+ * and no phi is left: moves, spills and reloads are generic `Copy`, `Store`, `Load` and `Constant`
+ * instructions on registers and slots.
+ */
+import type { Pass } from "../context.ts";
+import { Assigner } from "./assign.ts";
+import { AllocationChecker } from "./checker.ts";
+import { Coalescer } from "./coalesce.ts";
+import { Liveness } from "./liveness.ts";
+import { Resolver } from "./resolve.ts";
+import { Allocation } from "./state.ts";
+
+export const allocate: Pass = {
+  name: "allocate",
+  description: "give every value a register, splitting, spilling and rematerialising where there are too few",
+  optional: false,
+  create(context) {
+    const state = new Allocation(context);
+    const liveness = new Liveness(state);
+    const coalescer = new Coalescer(state);
+    const assigner = new Assigner(state, liveness);
+    const resolver = new Resolver(state);
+    return () => {
+      const checker = context.verify ? new AllocationChecker(context) : undefined;
+      const { blockCount } = context.fn;
+      state.reset();
+      liveness.compute();
+      coalescer.run();
+      assigner.run();
+      resolver.run();
+      if (context.fn.blockCount !== blockCount) context.flow.invalidate();
+      checker?.check();
+    };
+  },
+};

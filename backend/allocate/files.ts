@@ -1,0 +1,91 @@
+/**
+ * The allocator's view of registers. Classes that overlap form a file, whose units are the bits of one
+ * 32-bit mask; registers past a file's first 32 allocatable units are left unused.
+ */
+import type { Register } from "../mir/operand.ts";
+import type { AbiInfo, CompilerTarget } from "../target/compiler.ts";
+
+export const NO_FILE = -1;
+
+export class RegisterFiles {
+  count = 0;
+  /** By register. The mask is zero for one that the allocator never touches. */
+  readonly fileOfRegister: Int32Array;
+  readonly maskOfRegister: Int32Array;
+  /** By class. */
+  readonly fileOfClass: number[] = [];
+  readonly order: Register[][] = [];
+  readonly maskOfClass: number[] = [];
+  /** By file: the units that a callee keeps, in whole or in part. */
+  readonly preserved: number[] = [];
+
+  constructor(
+    { registers, classes }: CompilerTarget,
+    private readonly abi: AbiInfo,
+  ) {
+    const unitsOf = (register: Register): readonly number[] => registers[register].units;
+    const reserved = new Set([abi.stackPointer, abi.link, abi.scratch, ...abi.reserved].flatMap(unitsOf));
+    const usable = (register: Register): boolean =>
+      registers[register].constant === undefined && !unitsOf(register).some((unit) => reserved.has(unit));
+
+    const groups = groupOverlapping(classes.map((each) => each.registers.flatMap(unitsOf)));
+    const places = new Map<number, { file: number; bit: number }>();
+    const sizes: number[] = [];
+    for (const [id, { registers: members }] of classes.entries()) {
+      const file = (this.fileOfClass[id] = groups[id]);
+      this.count = Math.max(this.count, file + 1);
+      sizes[file] ??= 0;
+      for (const unit of members.filter(usable).flatMap(unitsOf)) {
+        if (!places.has(unit) && sizes[file] < 32) places.set(unit, { file, bit: sizes[file]++ });
+      }
+      this.order[id] = members.filter(
+        (each) => usable(each) && unitsOf(each).every((unit) => places.has(unit)),
+      );
+    }
+
+    this.fileOfRegister = new Int32Array(registers.length).fill(NO_FILE);
+    this.maskOfRegister = new Int32Array(registers.length);
+    for (const [register, { units }] of registers.entries()) {
+      for (const place of units.flatMap((unit) => places.get(unit) ?? [])) {
+        this.fileOfRegister[register] = place.file;
+        this.maskOfRegister[register] |= 1 << place.bit;
+      }
+    }
+    this.maskOfClass = this.order.map((members) =>
+      members.reduce((mask, each) => mask | this.maskOfRegister[each], 0),
+    );
+    this.preserved = sizes.map((_, file) => this.preservedBelow(file, Infinity));
+  }
+
+  /** The units of a file that a callee keeps, but of which it keeps fewer than `bits` bits. */
+  preservedBelow(file: number, bits: number): number {
+    let mask = 0;
+    for (const kept of this.abi.preserved) {
+      if (kept.bits < bits && this.fileOfRegister[kept.register] === file)
+        mask |= this.maskOfRegister[kept.register];
+    }
+    return mask;
+  }
+
+  /** Whether every register that the allocator may give class `a` is in class `b`. */
+  within(a: number, b: number): boolean {
+    return this.order[a].length > 0 && this.order[a].every((register) => this.order[b].includes(register));
+  }
+}
+
+/** Numbers the sets so that two get the same number exactly if a chain of shared members joins them. */
+function groupOverlapping(sets: readonly (readonly number[])[]): number[] {
+  const groups = sets.map(() => -1);
+  let count = 0;
+  const spread = (index: number): void => {
+    groups[index] = count;
+    const members = new Set(sets[index]);
+    sets.forEach((other, at) => groups[at] < 0 && other.some((member) => members.has(member)) && spread(at));
+  };
+  for (let index = 0; index < sets.length; index++) {
+    if (groups[index] >= 0) continue;
+    spread(index);
+    count++;
+  }
+  return groups;
+}

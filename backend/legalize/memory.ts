@@ -1,0 +1,190 @@
+/** Loads, stores and block moves. An access that is too wide, of an odd size or misaligned is done in pieces. */
+import { alignmentOf, flagsAtOffset } from "../mir/flags.ts";
+import { isConstant, NO_OPERAND, small, type Operand } from "../mir/operand.ts";
+import { Extension, isOddWidth, Way } from "../target/legalization.ts";
+import { Op } from "../target/operations.ts";
+import { asInteger, bytesOf, I8, integerType, isFloat, NO_TYPE, type Type } from "../target/types.ts";
+import type { Builder } from "./builder.ts";
+
+/** `extension` asks for the bits above a narrow integer to be filled in that way. */
+export function load(
+  to: Builder,
+  type: Type,
+  address: Operand,
+  flags: number,
+  extension = Extension.Any,
+): Operand {
+  const bytes = bytesOf(type);
+  const aligned = alignmentOf(flags) >= Math.min(bytes, isFloat(type) ? bytes : to.subtarget.wordBytes);
+  if (isFloat(type)) {
+    if (aligned && to.subtarget.isHardFloat(type))
+      return emitLoad(to, Op.Load, type, NO_TYPE, address, flags);
+    return to.convert(Op.Bitcast, type, asInteger(type), load(to, asInteger(type), address, flags));
+  }
+  const stored = integerType(bytes * 8);
+  if (stored !== type) return load(to, stored, address, flags, Extension.Zero);
+  if (!aligned || type > to.word || isOddWidth(type))
+    return loadInPieces(to, type, address, flags, extension);
+
+  const { word } = to;
+  const op =
+    type === word || extension === Extension.Any
+      ? Op.Load
+      : extension === Extension.Sign
+        ? Op.SExtLoad
+        : Op.ZExtLoad;
+  const action = op === Op.Load ? to.action(op, type) : to.action(op, word, type);
+  switch (action.way) {
+    case Way.Rule:
+      return op === Op.Load
+        ? emitLoad(to, op, type, NO_TYPE, address, flags)
+        : emitLoad(to, op, word, type, address, flags);
+    case Way.SignedLoad:
+      return load(to, type, address, flags, Extension.Sign);
+    case Way.UnsignedLoad:
+      return load(to, type, address, flags, Extension.Zero);
+    case Way.PlainLoad:
+      return to.extend(extension, word, type, load(to, type, address, flags));
+    default:
+      return loadInPieces(to, type, address, flags, extension);
+  }
+}
+
+function emitLoad(to: Builder, op: Op, type: Type, source: Type, address: Operand, flags: number): Operand {
+  const value = to.emit(op, type, source, address);
+  to.fn.setFlags(to.fn.definition(value), flags);
+  return value;
+}
+
+/** The low piece of an access: the largest power of two below its size. */
+function lowPiece(type: Type): Type {
+  return integerType(1 << (31 - Math.clz32(type - 1)));
+}
+
+function loadInPieces(
+  to: Builder,
+  type: Type,
+  address: Operand,
+  flags: number,
+  extension: Extension,
+): Operand {
+  const lowType = lowPiece(type);
+  const highType = integerType(type - lowType);
+  const { bigEndian } = to.subtarget.target;
+  const lowAt = bigEndian ? bytesOf(highType) : 0;
+  const highAt = bigEndian ? 0 : bytesOf(lowType);
+  const low = load(to, lowType, to.offset(address, lowAt), flagsAtOffset(flags, lowAt), Extension.Zero);
+  const high = load(to, highType, to.offset(address, highAt), flagsAtOffset(flags, highAt), extension);
+  if (type > to.word)
+    return to.concat(to.container(type), to.extend(Extension.Any, lowType, highType, high), low);
+  return to.binary(Op.Or, to.word, to.binary(Op.Shl, to.word, high, small(lowType)), low);
+}
+
+export function store(to: Builder, type: Type, value: Operand, address: Operand, flags: number): void {
+  const bytes = bytesOf(type);
+  const aligned = alignmentOf(flags) >= Math.min(bytes, isFloat(type) ? bytes : to.subtarget.wordBytes);
+  const stored = integerType(bytes * 8);
+  if (isFloat(type)) {
+    if (!aligned || !to.subtarget.isHardFloat(type) || isConstant(value)) {
+      return store(to, stored, to.convert(Op.Bitcast, stored, type, value), address, flags);
+    }
+  } else if (stored !== type) {
+    return store(to, stored, to.extend(Extension.Zero, stored, type, value), address, flags);
+  } else if (!aligned || type > to.word || isOddWidth(type) || !to.subtarget.hasRule(Op.Store, type)) {
+    return storeInPieces(to, type, value, address, flags);
+  }
+  to.fn.setFlags(to.perform(Op.Store, type, value, address), flags);
+}
+
+function storeInPieces(to: Builder, type: Type, value: Operand, address: Operand, flags: number): void {
+  const lowType = lowPiece(type);
+  const highType = integerType(type - lowType);
+  const { bigEndian } = to.subtarget.target;
+  const lowAt = bigEndian ? bytesOf(highType) : 0;
+  const highAt = bigEndian ? 0 : bytesOf(lowType);
+  const container = to.container(type);
+  const high =
+    type > to.word ? to.high(container, value) : to.binary(Op.LShr, container, value, small(lowType));
+  store(
+    to,
+    lowType,
+    to.truncate(lowType, type, value),
+    to.offset(address, lowAt),
+    flagsAtOffset(flags, lowAt),
+  );
+  store(
+    to,
+    highType,
+    to.truncate(highType, lowType, high),
+    to.offset(address, highAt),
+    flagsAtOffset(flags, highAt),
+  );
+}
+
+const INLINE_PIECES = 8;
+const INLINE_PIECES_FOR_SIZE = 4;
+
+/** `MemCopy`, `MemMove` or `MemSet`, in line if it is short. */
+export function moveBlock(
+  to: Builder,
+  op: Op,
+  destination: Operand,
+  source: Operand,
+  length: Operand,
+  flags: number,
+): void {
+  const { word, subtarget } = to;
+  const pieces = isConstant(length) ? piecesOf(to, to.literals.numberOf(length), flags) : undefined;
+  if (pieces === undefined) {
+    const { calls } = to;
+    calls.begin();
+    calls.argument(word, destination);
+    if (op !== Op.MemSet) calls.argument(word, source);
+    else
+      calls.integerArgument(
+        subtarget.abi.int,
+        to.extend(Extension.Zero, subtarget.abi.int, I8, source),
+        true,
+      );
+    calls.argument(word, length);
+    calls.routine(op === Op.MemCopy ? "memcpy" : op === Op.MemMove ? "memmove" : "memset", NO_TYPE);
+    return;
+  }
+  const filling = op === Op.MemSet && pieces.length > 0 ? repeatByte(to, pieces[0].type, source) : NO_OPERAND;
+  const fetch = ({ type, at }: Piece): Operand =>
+    op === Op.MemSet
+      ? to.truncate(type, word, filling)
+      : load(to, type, to.offset(source, at), flagsAtOffset(flags, at));
+  // Overlapping blocks must be read in full first; otherwise one register at a time will do.
+  const fetched = op === Op.MemMove ? pieces.map(fetch) : undefined;
+  for (const [index, piece] of pieces.entries()) {
+    const value = fetched?.[index] ?? fetch(piece);
+    store(to, piece.type, value, to.offset(destination, piece.at), flagsAtOffset(flags, piece.at));
+  }
+}
+
+interface Piece {
+  readonly type: Type;
+  readonly at: number;
+}
+
+function piecesOf(to: Builder, length: number, flags: number): Piece[] | undefined {
+  const limit = to.subtarget.optimiseForSize ? INLINE_PIECES_FOR_SIZE : INLINE_PIECES;
+  const pieces: Piece[] = [];
+  let size = Math.min(alignmentOf(flags), to.subtarget.wordBytes);
+  for (let at = 0; at !== length; at += size) {
+    if (pieces.length === limit || length < 0) return undefined;
+    while (size > length - at) size >>= 1;
+    pieces.push({ type: integerType(size * 8), at });
+  }
+  return pieces;
+}
+
+function repeatByte(to: Builder, type: Type, byte: Operand): Operand {
+  const { word } = to;
+  let value = type === I8 ? byte : to.extend(Extension.Zero, word, I8, byte);
+  for (let bits = 8; bits < type; bits *= 2) {
+    value = to.binary(Op.Or, word, value, to.binary(Op.Shl, word, value, small(bits)));
+  }
+  return value;
+}

@@ -1,0 +1,122 @@
+/** Reads the runs of instructions that make up an entry, a call or a return, and hands them to `Calls`. */
+import { Flag } from "../mir/flags.ts";
+import { blockOf, blockOperand, NO_INST, NO_OPERAND, type Inst, type Operand } from "../mir/operand.ts";
+import { Op } from "../target/operations.ts";
+import { lowerAssembly } from "./assembly.ts";
+import type { Legalizer } from "./legalize.ts";
+
+const EXTENSION = Flag.SignExtend | Flag.ZeroExtend;
+
+export class CallSites {
+  /** Whether the current block of the input has made a cold call. */
+  sawColdCall = false;
+  private readonly copies: Operand[] = [];
+
+  constructor(private readonly legalizer: Legalizer) {}
+
+  /** Lowers the parameters from `first` on, and returns the instruction after them. */
+  enter(first: Inst): Inst {
+    const { to, stack, fn } = this.legalizer;
+    fn.currentOrigin = fn.origin(first);
+    to.calls.begin();
+    this.describeResults(first, Op.Parameter);
+    to.calls.enter();
+    const rest = this.takeResults(first, Op.Parameter);
+    stack.enter();
+    return rest;
+  }
+
+  /** Lowers a call or a return whose arguments start at `first`, and returns the instruction after it. */
+  lower(first: Inst): Inst {
+    const { legalizer } = this;
+    const { fn, to } = legalizer;
+    const { calls } = to;
+    const inst = this.describeArguments(first);
+    if (fn.opcode(inst) === Op.Return) {
+      calls.leave();
+      return NO_INST;
+    }
+    const after = this.describeResults(fn.next(inst), Op.Result);
+    if (fn.opcode(inst) === Op.InlineAssembly) lowerAssembly(to, fn.operand(inst, 0));
+    else {
+      const flags = fn.flags(inst);
+      const callee = legalizer.input(inst, 0);
+      if (this.mayJump(inst, after) && calls.tryTailCall(callee)) return NO_INST;
+      if (flags & Flag.MustTail)
+        legalizer.context.unsupported("this musttail call cannot be made: it passes values in memory");
+      if (flags & Flag.Cold) this.sawColdCall = true;
+      calls.call(callee);
+    }
+    return this.takeResults(fn.next(inst), Op.Result);
+  }
+
+  /** Returns the instruction that takes the arguments. */
+  private describeArguments(first: Inst): Inst {
+    const { legalizer, copies } = this;
+    const { fn, to } = legalizer;
+    // Copying may itself be a call, so it comes first.
+    copies.length = 0;
+    let inst = first;
+    for (; fn.opcode(inst) === Op.Argument; inst = fn.next(inst)) {
+      if ((fn.flags(inst) & Flag.ByValue) === 0) continue;
+      const [size, alignment] = [1, 2].map((index) => to.literals.numberOf(fn.operand(inst, index)));
+      copies.push(to.calls.copyOf(legalizer.input(inst, 0), size, alignment));
+    }
+    to.calls.begin();
+    for (let at = first, copied = 0; at !== inst; at = fn.next(at)) {
+      const value = fn.flags(at) & Flag.ByValue ? copies[copied++] : legalizer.input(at, 0);
+      to.calls.argument(fn.type(at), value, fn.flags(at));
+    }
+    return inst;
+  }
+
+  private describeResults(first: Inst, op: Op): Inst {
+    const { fn, to } = this.legalizer;
+    let inst = first;
+    for (; fn.opcode(inst) === op; inst = fn.next(inst)) to.calls.result(fn.type(inst), fn.flags(inst));
+    return inst;
+  }
+
+  private takeResults(first: Inst, op: Op): Inst {
+    const { fn, to } = this.legalizer;
+    let inst = first;
+    for (let i = 0; fn.opcode(inst) === op; inst = fn.next(inst))
+      this.legalizer.replace(inst, to.calls.results.values.at(i++));
+    return inst;
+  }
+
+  /** Whether the function does nothing after `call` but return what it gave, here or in a block of its own. */
+  private mayJump(call: Inst, after: Inst): boolean {
+    const { fn, context } = this.legalizer;
+    const flags = fn.flags(call);
+    const wanted = (flags & Flag.MustTail) !== 0 || ((flags & Flag.Tail) !== 0 && context.optimise);
+    if (!wanted || this.copies.length > 0 || fn.callsReturnTwice) return false;
+    let inst = after;
+    if (fn.opcode(inst) === Op.Jump) inst = this.legalizer.oldFirst(blockOf(fn.operand(inst, 0)));
+    const firstPhi = inst;
+    while (fn.opcode(inst) === Op.Phi) inst = fn.next(inst);
+    for (
+      let result = fn.next(call);
+      fn.opcode(inst) === Op.Argument;
+      inst = fn.next(inst), result = fn.next(result)
+    ) {
+      if (fn.opcode(result) !== Op.Result || fn.type(result) !== fn.type(inst)) return false;
+      if (this.arriving(fn.operand(inst, 0), firstPhi, call) !== fn.operand(result, 0)) return false;
+      if ((fn.flags(inst) & EXTENSION & ~fn.flags(result)) !== 0) return false;
+    }
+    return fn.opcode(inst) === Op.Return;
+  }
+
+  /** What `value` is when the phis from `firstPhi` on are reached from the block of `call`. */
+  private arriving(value: Operand, firstPhi: Inst, call: Inst): Operand {
+    const { fn } = this.legalizer;
+    for (let phi = firstPhi; fn.opcode(phi) === Op.Phi; phi = fn.next(phi)) {
+      if (fn.operand(phi, 0) !== value) continue;
+      for (let i = 1; i < fn.operandCount(phi); i += 2) {
+        if (fn.operand(phi, i + 1) === blockOperand(fn.parent(call))) return fn.operand(phi, i);
+      }
+      return NO_OPERAND;
+    }
+    return value;
+  }
+}

@@ -1,0 +1,143 @@
+/** Operations on the stack itself: dynamic and over-aligned objects, frame addresses and variable arguments. */
+import { alignmentFlag } from "../mir/flags.ts";
+import { NO_INST, NO_OPERAND, registerOperand, ZERO, type Inst, type Operand } from "../mir/operand.ts";
+import { Op } from "../target/operations.ts";
+import { asInteger, bitsOf, bytesOf, NO_TYPE, type Type } from "../target/types.ts";
+import type { Builder } from "./builder.ts";
+import { load, store } from "./memory.ts";
+
+export class Stack {
+  /** For each slot aligned beyond the stack, the address within a larger slot that stands in for it. */
+  private readonly realigned = new Map<number, Operand>();
+  /** Defines the size of the outgoing arguments, which is known only once every call has been lowered. */
+  private outgoing: Inst = NO_INST;
+  private returnAddress = NO_OPERAND;
+
+  constructor(private readonly to: Builder) {}
+
+  /** To be called in the entry block, once the parameters are received. */
+  enter(): void {
+    const { to } = this;
+    const { fn, word, subtarget } = to;
+    this.realigned.clear();
+    this.outgoing = NO_INST;
+    this.returnAddress = NO_OPERAND;
+    for (let slot = 0, count = fn.slots.length; slot < count; slot++) {
+      const { size, alignment } = fn.slots[slot];
+      const { stackAlignment } = subtarget.abi;
+      if (alignment <= stackAlignment) continue;
+      fn.slots[slot] = { size: 0, alignment: 1, fixed: false, offset: 0 };
+      const slack = alignment - stackAlignment;
+      const end = to.literals.slot(fn.newSlot(size + slack, stackAlignment), slack);
+      this.realigned.set(slot, to.binary(Op.And, word, end, to.integer(word, -alignment)));
+    }
+  }
+
+  finish(): void {
+    const { to } = this;
+    if (this.outgoing !== NO_INST)
+      to.fn.setOperand(this.outgoing, 1, to.integer(to.word, to.context.frame.outgoingBytes));
+  }
+
+  get realigns(): boolean {
+    return this.realigned.size > 0;
+  }
+
+  /** What a slot operand of the input stands for. */
+  address(slot: Operand): Operand {
+    const { literals } = this.to;
+    const base = this.realigned.get(literals.slotOf(slot));
+    return base === undefined ? slot : this.to.offset(base, literals.offsetOf(slot));
+  }
+
+  private get pointer(): Operand {
+    return registerOperand(this.to.subtarget.abi.stackPointer);
+  }
+
+  save(): Operand {
+    return this.to.emit(Op.Copy, this.to.word, NO_TYPE, this.pointer);
+  }
+
+  restore(address: Operand): void {
+    const { frame } = this.to.context;
+    frame.dynamic = frame.usesFramePointer = true;
+    this.to.define(Op.Copy, this.to.word, this.pointer, address);
+  }
+
+  /** The new object takes the place of the outgoing arguments, which move down. */
+  allocate(bytes: Operand, alignment: number): Operand {
+    const { to } = this;
+    const { word } = to;
+    if (this.outgoing === NO_INST) this.outgoing = this.atEntry(Op.Constant, ZERO);
+    const outgoing = to.fn.operand(this.outgoing, 0);
+    const lowered = to.binary(Op.Sub, word, to.binary(Op.Add, word, this.save(), outgoing), bytes);
+    const mask = to.integer(word, -Math.max(alignment, to.subtarget.abi.stackAlignment));
+    const address = to.binary(Op.And, word, lowered, mask);
+    this.restore(to.binary(Op.Sub, word, address, outgoing));
+    return address;
+  }
+
+  frameAddress(): Operand {
+    const { to } = this;
+    to.context.frame.usesFramePointer = true;
+    return to.emit(Op.Copy, to.word, NO_TYPE, registerOperand(to.subtarget.abi.framePointer));
+  }
+
+  ownReturnAddress(): Operand {
+    const { fn, subtarget } = this.to;
+    if (this.returnAddress === NO_OPERAND) {
+      this.returnAddress = fn.operand(this.atEntry(Op.Copy, registerOperand(subtarget.abi.link)), 0);
+    }
+    return this.returnAddress;
+  }
+
+  private atEntry(op: Op, input: Operand): Inst {
+    const { to } = this;
+    const { block, fn } = to;
+    to.moveToStart(fn.layout.at(0));
+    const inst = to.define(op, to.word, fn.newValue(), input);
+    to.moveToEnd(block);
+    return inst;
+  }
+
+  // A list of variable arguments is one pointer.
+
+  startList(list: Operand): void {
+    const { to } = this;
+    if (!to.fn.variadic) to.context.unsupported("va_start needs a function that takes variable arguments");
+    this.setList(list, to.calls.variadicStart);
+  }
+
+  copyList(destination: Operand, source: Operand): void {
+    this.setList(destination, this.getList(source));
+  }
+
+  nextArgument(type: Type, list: Operand): Operand {
+    const { to } = this;
+    const { word } = to;
+    const { abi, wordBytes, target } = to.subtarget;
+    if (bitsOf(type) > abi.indirectAbove)
+      return load(to, type, this.nextArgument(word, list), alignmentFlag(wordBytes));
+    const bytes = to.partCount(asInteger(type)) * wordBytes;
+    const alignment = Math.min(bytes, abi.stackAlignment);
+    let address = this.getList(list);
+    if (alignment > wordBytes)
+      address = to.binary(Op.And, word, to.offset(address, alignment - 1), to.integer(word, -alignment));
+    this.setList(list, to.offset(address, bytes));
+    const padding = target.bigEndian ? bytes - bytesOf(type) : 0;
+    return load(
+      to,
+      type,
+      to.offset(address, padding),
+      alignmentFlag(padding === 0 ? alignment : padding & -padding),
+    );
+  }
+
+  private getList(list: Operand): Operand {
+    return load(this.to, this.to.word, list, alignmentFlag(this.to.subtarget.wordBytes));
+  }
+
+  private setList(list: Operand, position: Operand): void {
+    store(this.to, this.to.word, position, list, alignmentFlag(this.to.subtarget.wordBytes));
+  }
+}

@@ -1,0 +1,23 @@
+/** The passes, in the order in which each function goes through them. */
+import { allocate } from "./allocate/allocate.ts";
+import type { Pass } from "./context.ts";
+import { legalize } from "./legalize/legalize.ts";
+import { expand } from "./passes/expand.ts";
+import { extensions } from "./passes/extensions.ts";
+import { frame } from "./passes/frame.ts";
+import { placeBlocks } from "./passes/place-blocks.ts";
+import { relax } from "./passes/relax.ts";
+import { constrain } from "./select/constrain.ts";
+import { select } from "./select/select.ts";
+
+export const PIPELINE: readonly Pass[] = [
+  legalize,
+  extensions,
+  select,
+  constrain,
+  allocate,
+  frame,
+  placeBlocks,
+  expand,
+  relax,
+];

@@ -1,0 +1,175 @@
+/**
+ * Makes selected code fit for the allocator. Guarantees that every value has a class that all its uses
+ * accept, that a tied input is a fresh copy, and that a register operand holds a register: constants and
+ * addresses get a `Constant` instruction, shared between nearby uses and hoisted out of loops.
+ *
+ * Three kinds of literal stay in place: a slot that is the base of an offset, a callee, and a phi's input.
+ */
+import { firstTerminator } from "../analysis/graph.ts";
+import type { Context, Pass } from "../context.ts";
+import { Cursor } from "../mir/cursor.ts";
+import { NO_CLASS, type MachineFunction } from "../mir/function.ts";
+import {
+  isRegister,
+  isSlot,
+  isSmall,
+  isSymbol,
+  isValue,
+  NO_BLOCK,
+  NO_INST,
+  NO_REGISTER,
+  registerOperand,
+  valueOf,
+  ZERO,
+} from "../mir/operand.ts";
+import type { Block, Inst, Operand } from "../mir/operand.ts";
+import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
+import { isFloat, type Type } from "../target/types.ts";
+
+export const constrain: Pass = {
+  name: "constrain",
+  description: "give each value a register class, and load the constants that no instruction absorbed",
+  optional: false,
+  create(context) {
+    const pass = new Constrainer(context);
+    return () => pass.run();
+  },
+};
+
+class Constrainer {
+  private readonly fn: MachineFunction;
+  private readonly cursor: Cursor;
+  /** The value that last held each literal; floats are kept apart from integers. */
+  private readonly loaded = new Map<number, Operand>();
+
+  constructor(private readonly context: Context) {
+    this.fn = context.fn;
+    this.cursor = new Cursor(context.fn);
+  }
+
+  run(): void {
+    const { fn } = this;
+    this.loaded.clear();
+    for (let i = 0; i < fn.layout.length; i++) {
+      for (let inst = fn.first(fn.layout.at(i)); inst !== NO_INST; inst = fn.next(inst)) {
+        if (fn.opcode(inst) >= FIRST_TARGET_OPCODE) this.constrainTarget(inst);
+        else this.constrainGeneric(inst);
+      }
+    }
+  }
+
+  private constrainGeneric(inst: Inst): void {
+    const { fn } = this;
+    const { subtarget } = this.context;
+    const op: Op = fn.opcode(inst);
+    const type = fn.type(inst);
+    if (fn.resultCount(inst) === 1) {
+      const result = fn.operand(inst, 0);
+      if (isValue(result)) fn.setClass(valueOf(result), subtarget.classFor(type), subtarget.storedType(type));
+      if (op === Op.Copy && !isValue(fn.operand(inst, 1)) && !isRegister(fn.operand(inst, 1)))
+        fn.setOpcode(inst, Op.Constant);
+    } else if (op === Op.JumpIndirect || (op === Op.Call && !this.isDirectCallee(fn.operand(inst, 0)))) {
+      fn.setOperand(inst, 0, this.inClass(inst, fn.operand(inst, 0), subtarget.wordClass, subtarget.word));
+    }
+  }
+
+  private isDirectCallee(callee: Operand): boolean {
+    return isSymbol(callee) && this.fn.literals.offsetOf(callee) === 0;
+  }
+
+  private constrainTarget(inst: Inst): void {
+    const { fn } = this;
+    const { subtarget } = this.context;
+    const { operands, resultCount, base, offset } = subtarget.info(fn.opcode(inst));
+    for (let i = 0; i < operands.length; i++) {
+      const { registerClass, type, tiedTo } = operands[i];
+      if (registerClass < 0) continue;
+      const operand = fn.operand(inst, i);
+      if (i < resultCount) {
+        if (isValue(operand)) fn.setClass(valueOf(operand), registerClass, subtarget.storedType(type));
+        if (tiedTo >= 0)
+          fn.setOperand(inst, tiedTo, this.copyBefore(inst, fn.operand(inst, tiedTo), registerClass, type));
+      } else if (i !== base || !isSlot(operand) || !isSmall(fn.operand(inst, offset))) {
+        fn.setOperand(inst, i, this.inClass(inst, operand, registerClass, type));
+      }
+    }
+  }
+
+  /** A register of the class that holds `operand` at `user`. */
+  private inClass(user: Inst, operand: Operand, registerClass: number, type: Type): Operand {
+    const { fn } = this;
+    const { subtarget } = this.context;
+    if (isRegister(operand)) return operand;
+    if (operand === ZERO && subtarget.zeroRegister(registerClass) !== NO_REGISTER) {
+      return registerOperand(subtarget.zeroRegister(registerClass));
+    }
+    const value = isValue(operand) ? operand : this.load(user, operand, subtarget.storedType(type));
+    const narrower = subtarget.narrower(fn.classOf(valueOf(value)), registerClass);
+    if (narrower === NO_CLASS) return this.copyBefore(user, value, registerClass, type);
+    fn.setClass(valueOf(value), narrower, fn.storedType(valueOf(value)));
+    return value;
+  }
+
+  private copyBefore(user: Inst, operand: Operand, registerClass: number, type: Type): Operand {
+    this.cursor.moveBefore(user);
+    return this.define(operand, registerClass, this.context.subtarget.storedType(type));
+  }
+
+  private define(operand: Operand, registerClass: number, type: Type): Operand {
+    const value = this.fn.newValue();
+    this.fn.setClass(valueOf(value), registerClass, type);
+    this.cursor.define(isValue(operand) || isRegister(operand) ? Op.Copy : Op.Constant, type, value, operand);
+    return value;
+  }
+
+  private load(user: Inst, literal: Operand, type: Type): Operand {
+    const { fn, context, cursor } = this;
+    const block = fn.parent(user);
+    const place = context.optimise ? this.hoisted(block) : block;
+    const known = this.loaded.get(keyOf(literal, type));
+    if (
+      known !== undefined &&
+      fn.storedType(valueOf(known)) === type &&
+      this.serves(known, literal, block, place)
+    )
+      return known;
+    cursor.moveBefore(place === block ? user : firstTerminator(fn, place));
+    fn.currentOrigin = fn.origin(user);
+    const value = this.define(literal, context.subtarget.classFor(type), type);
+    this.loaded.set(keyOf(literal, type), value);
+    return value;
+  }
+
+  /** Whether a value loaded earlier is near enough for a use in `block`, or too dear to load again. */
+  private serves(value: Operand, literal: Operand, block: Block, place: Block): boolean {
+    const { fn, context } = this;
+    const home = fn.parent(fn.definition(value));
+    if (home === block || home === place) return true;
+    if (!context.optimise) return false;
+    const dominators = context.flow.dominators();
+    return (
+      home === dominators.parent(block) ||
+      (!isSmall(literal) && !isSlot(literal) && dominators.dominates(home, block))
+    );
+  }
+
+  /** The block, at or outside the loops around `block`, that runs least often. */
+  private hoisted(block: Block): Block {
+    const { flow } = this.context;
+    const loops = flow.loops();
+    let best = block;
+    for (
+      let loop = loops.loopOf(block), levels = 0;
+      loop !== NO_BLOCK && levels < 4;
+      loop = loops.outer(loop), levels++
+    ) {
+      const before = flow.dominators().parent(loop);
+      if (flow.frequencies().ofBlock(before) < flow.frequencies().ofBlock(best)) best = before;
+    }
+    return best;
+  }
+}
+
+function keyOf(literal: Operand, type: Type): number {
+  return literal * 2 + (isFloat(type) ? 1 : 0);
+}

@@ -1,0 +1,235 @@
+/**
+ * Selects a generic instruction once registers are allocated and the frame is laid out. A rule's temporaries
+ * get the instruction's own result register while that is free, and otherwise the ABI's scratch register.
+ */
+import type { Context } from "../context.ts";
+import { alignmentFlag } from "../mir/flags.ts";
+import type { MachineFunction } from "../mir/function.ts";
+import {
+  isConstant,
+  isRegister,
+  isSlot,
+  isSmall,
+  isSymbol,
+  isValue,
+  NO_INST,
+  NO_OPERAND,
+  NO_REGISTER,
+  payloadOf,
+  registerOf,
+  registerOperand,
+  ZERO,
+} from "../mir/operand.ts";
+import type { Block, Inst, Operand, Register } from "../mir/operand.ts";
+import { ABOVE_STACK_POINTER } from "../passes/frame.ts";
+import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
+import { asInteger, bitsOf, bytesOf, isFloat, type Type } from "../target/types.ts";
+import { Selection } from "./matcher.ts";
+
+/** Guards against constant patterns that lead back to themselves. */
+const MAX_DEPTH = 64;
+
+export class Expander {
+  readonly selection: Selection;
+  private readonly fn: MachineFunction;
+  private depth = 0;
+
+  constructor(private readonly context: Context) {
+    this.fn = context.fn;
+    this.selection = new Selection(context);
+  }
+
+  /** Replaces `inst` with target instructions whose operands are final. */
+  expand(inst: Inst): void {
+    const { fn } = this;
+    const block = fn.parent(inst);
+    const [previous, next] = [fn.previous(inst), fn.next(inst)];
+    const values = fn.valueCount;
+    const spare = this.spareResult(inst);
+    this.lower(inst);
+    if (fn.valueCount > values) this.placeTemporaries(this.after(block, previous), next, spare);
+  }
+
+  private after(block: Block, previous: Inst): Inst {
+    return previous === NO_INST ? this.fn.first(block) : this.fn.next(previous);
+  }
+
+  /** The result of a generic instruction, if it may hold anything until the last step writes it. */
+  private spareResult(inst: Inst): Register {
+    const { fn } = this;
+    const { subtarget } = this.context;
+    if (fn.resultCount(inst) !== 1 || fn.opcode(inst) >= FIRST_TARGET_OPCODE) return NO_REGISTER;
+    const result = fn.operand(inst, 0);
+    for (let i = 1; i < fn.operandCount(inst); i++) if (fn.operand(inst, i) === result) return NO_REGISTER;
+    const register = registerOf(result);
+    const isOrdinary = subtarget.files.order[subtarget.wordClass].includes(register);
+    return isOrdinary ? register : NO_REGISTER;
+  }
+
+  private lower(inst: Inst): void {
+    const { fn } = this;
+    if (fn.opcode(inst) >= FIRST_TARGET_OPCODE) return this.finishOperands(inst);
+    if (++this.depth > MAX_DEPTH) throw new Error("the patterns for constants lead in a circle");
+    const block = fn.parent(inst);
+    const [previous, next] = [fn.previous(inst), fn.next(inst)];
+    if (fn.opcode(inst) === Op.Constant) this.restate(inst);
+    else if (fn.opcode(inst) === Op.Copy && fn.operand(inst, 0) === fn.operand(inst, 1)) fn.remove(inst);
+    else this.selection.select(inst);
+    for (let made = this.after(block, previous); made !== next;) {
+      const following = fn.next(made);
+      this.lower(made);
+      made = following;
+    }
+    this.depth--;
+  }
+
+  /** Replaces a `Constant` with the operation that suits its literal. */
+  private restate(inst: Inst): void {
+    const { fn, selection, context } = this;
+    const { subtarget } = context;
+    const [result, literal] = [fn.operand(inst, 0), fn.operand(inst, 1)];
+    const type = fn.type(inst);
+    if (isConstant(literal) && !isFloat(type)) {
+      fn.setOperand(inst, 1, fn.literals.wrap(subtarget.word, literal));
+      return selection.select(inst);
+    }
+    if (isSymbol(literal) && this.selectAddress(inst, literal)) return;
+    selection.moveBefore(inst);
+    if (isSlot(literal)) {
+      const offset = this.offsetOf(literal);
+      if (offset === 0) selection.define(Op.Copy, type, result, this.baseOf(literal));
+      else selection.define(Op.Add, type, result, this.baseOf(literal), fn.literals.integer(type, offset));
+    } else if (isSymbol(literal)) {
+      const { literals } = fn;
+      selection.define(
+        Op.Add,
+        type,
+        result,
+        literals.symbol(literals.symbolOf(literal)),
+        literals.integer(type, literals.offsetOf(literal)),
+      );
+    } else this.loadFloat(type, result, literal);
+    fn.remove(inst);
+  }
+
+  /** False for an offset that the symbol's relocation cannot carry. */
+  private selectAddress(inst: Inst, address: Operand): boolean {
+    const { literals } = this.fn;
+    const op = this.context.addressing(literals.symbolOf(address));
+    const offset = literals.offsetOf(address);
+    if (offset !== 0 && (op === Op.GotAddress || Math.abs(offset) > MAX_ADDEND)) return false;
+    this.fn.setOpcode(inst, op);
+    this.selection.select(inst);
+    return true;
+  }
+
+  private loadFloat(type: Type, result: Operand, constant: Operand): void {
+    const { fn, selection, context } = this;
+    const { subtarget } = context;
+    const bits = fn.literals.wrap(asInteger(type), constant);
+    // A constant whose set bits are all near the top takes about two integer instructions.
+    const simple = bitsOf(type) <= 32 || BigInt.asUintN(bitsOf(type) - 20, fn.literals.bigintOf(bits)) === 0n;
+    if (simple && subtarget.hasRule(Op.Bitcast, type, asInteger(type))) {
+      fn.setSourceType(selection.define(Op.Bitcast, type, result, bits), asInteger(type));
+    } else if (bits === ZERO && subtarget.hasRule(Op.SignedToF, type, subtarget.word)) {
+      fn.setSourceType(selection.define(Op.SignedToF, type, result, ZERO), subtarget.word);
+    } else {
+      const address = fn.literals.symbol(context.data.pooled(bytesOf(type), fn.literals.bigintOf(bits)));
+      fn.setFlags(selection.define(Op.Load, type, result, address), alignmentFlag(bytesOf(type)));
+    }
+  }
+
+  private baseOf(slot: Operand): Operand {
+    const { frame, subtarget } = this.context;
+    const moving = frame.dynamic && this.fn.literals.slotOf(slot) !== ABOVE_STACK_POINTER;
+    return registerOperand(moving ? subtarget.abi.framePointer : subtarget.abi.stackPointer);
+  }
+
+  private offsetOf(address: Operand): number {
+    const { literals, slots } = this.fn;
+    const { frame } = this.context;
+    const slot = literals.slotOf(address);
+    if (slot === ABOVE_STACK_POINTER) return literals.offsetOf(address);
+    return (
+      slots[slot].offset + literals.offsetOf(address) + (frame.dynamic ? frame.framePointerDepth : frame.size)
+    );
+  }
+
+  /** Leaves nothing but a register of the right class in each register operand. */
+  private finishOperands(inst: Inst): void {
+    const { fn } = this;
+    const { subtarget } = this.context;
+    const { operands, resultCount, base, offset } = subtarget.info(fn.opcode(inst));
+    for (let i = resultCount; i < operands.length; i++) {
+      const { registerClass, type } = operands[i];
+      const operand = fn.operand(inst, i);
+      if (registerClass < 0 || isValue(operand) || isRegister(operand)) continue;
+      if (operand === ZERO && subtarget.zeroRegister(registerClass) !== NO_REGISTER) {
+        fn.setOperand(inst, i, registerOperand(subtarget.zeroRegister(registerClass)));
+      } else if (i === base && isSlot(operand) && isSmall(fn.operand(inst, offset)))
+        this.finishSlot(inst, operand);
+      else fn.setOperand(inst, i, this.inTemporary(inst, subtarget.storedType(type), operand));
+    }
+    for (let i = 0; i < resultCount; i++) {
+      const { tiedTo, type } = operands[i];
+      if (tiedTo < 0 || fn.operand(inst, tiedTo) === fn.operand(inst, i)) continue;
+      this.assign(inst, subtarget.storedType(type), fn.operand(inst, i), fn.operand(inst, tiedTo));
+      fn.setOperand(inst, tiedTo, fn.operand(inst, i));
+    }
+  }
+
+  private finishSlot(inst: Inst, slot: Operand): void {
+    const { fn } = this;
+    const { subtarget } = this.context;
+    const { operands, base, offset } = subtarget.info(fn.opcode(inst));
+    const { min, max, align } = operands[offset];
+    const address = fn.literals.displaced(slot, payloadOf(fn.operand(inst, offset)));
+    const distance = this.offsetOf(address);
+    const fits = distance >= min && distance <= max && distance % align === 0;
+    fn.setOperand(inst, base, fits ? this.baseOf(address) : this.inTemporary(inst, subtarget.word, address));
+    fn.setOperand(inst, offset, fits ? fn.literals.integer(subtarget.word, distance) : ZERO);
+  }
+
+  private inTemporary(user: Inst, type: Type, literal: Operand): Operand {
+    const temporary = this.fn.newValue();
+    this.assign(user, type, temporary, literal);
+    return temporary;
+  }
+
+  private assign(before: Inst, type: Type, result: Operand, input: Operand): void {
+    this.selection.moveBefore(before);
+    this.lower(
+      this.selection.define(isValue(input) || isRegister(input) ? Op.Copy : Op.Constant, type, result, input),
+    );
+  }
+
+  /** Works backwards: a temporary takes a register at its last use and gives it up at its definition. */
+  private placeTemporaries(first: Inst, end: Inst, spare: Register): void {
+    const { fn } = this;
+    const scratch = registerOperand(this.context.subtarget.abi.scratch);
+    let inSpare = spare === NO_REGISTER ? scratch : NO_OPERAND;
+    let inScratch = NO_OPERAND;
+    for (
+      let inst = end === NO_INST ? fn.last(fn.parent(first)) : fn.previous(end);
+      ;
+      inst = fn.previous(inst)
+    ) {
+      for (let i = 0; i < fn.operandCount(inst); i++) {
+        const operand = fn.operand(inst, i);
+        if (!isValue(operand)) continue;
+        if (operand !== inSpare && operand !== inScratch) {
+          if (inSpare === NO_OPERAND) inSpare = operand;
+          else if (inScratch === NO_OPERAND) inScratch = operand;
+          else this.context.unsupported("the target's patterns need more than one scratch register here");
+        }
+        fn.setOperand(inst, i, operand === inSpare ? registerOperand(spare) : scratch);
+        if (i >= fn.resultCount(inst)) continue;
+        if (operand === inSpare) inSpare = NO_OPERAND;
+        else inScratch = NO_OPERAND;
+      }
+      if (inst === first) return;
+    }
+  }
+}
+
+const MAX_ADDEND = 1 << 24;

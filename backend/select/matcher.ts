@@ -1,0 +1,210 @@
+/** Runs a target's generated matchers on one generic instruction, and builds what they emit in its place. */
+import { filled, withRoom } from "../columns.ts";
+import type { Context } from "../context.ts";
+import { Cursor } from "../mir/cursor.ts";
+import { Flag } from "../mir/flags.ts";
+import {
+  isConstant,
+  isSmall,
+  isValue,
+  NO_INST,
+  payloadOf,
+  valueOf,
+  type Inst,
+  type Operand,
+} from "../mir/operand.ts";
+import { Trait, type Emitter, type Matcher } from "../target/compiler.ts";
+import {
+  FIRST_TARGET_OPCODE,
+  isLoad,
+  keepsLowBits,
+  Op,
+  operationName,
+  type Opcode,
+} from "../target/operations.ts";
+import { NO_TYPE, typeName, type Type } from "../target/types.ts";
+
+/** How far down a load may be moved into the instruction that uses it. */
+const MAX_LOAD_DISTANCE = 16;
+
+export class Selection extends Cursor implements Matcher {
+  has: Uint8Array;
+  /** The distance that the jump under selection must cover. */
+  distance = 0;
+  /** Whether rules may absorb the definitions of their inputs, which needs the counts of `countUses`. */
+  private absorbs = false;
+  private uses = new Int32Array(0);
+  private feedsPhi = new Uint8Array(0);
+  private root = NO_INST;
+  private building = NO_INST;
+  private position = 0;
+
+  constructor(private readonly context: Context) {
+    super(context.fn);
+    this.has = context.subtarget.has;
+  }
+
+  countUses(): void {
+    const { fn } = this;
+    this.absorbs = true;
+    const uses = (this.uses = filled(this.uses, fn.valueCount, 0));
+    const feedsPhi = (this.feedsPhi = filled(this.feedsPhi, fn.valueCount, 0));
+    for (let b = 0; b < fn.layout.length; b++) {
+      for (let inst = fn.first(fn.layout.at(b)); inst !== NO_INST; inst = fn.next(inst)) {
+        const isPhi = fn.opcode(inst) === Op.Phi;
+        for (let i = fn.resultCount(inst), count = fn.operandCount(inst); i < count; i++) {
+          const operand = fn.operand(inst, i);
+          if (!isValue(operand)) continue;
+          uses[valueOf(operand)]++;
+          if (isPhi) feedsPhi[valueOf(operand)] = 1;
+        }
+      }
+    }
+  }
+
+  isUnused(result: Operand): boolean {
+    return isValue(result) && this.uses[valueOf(result)] === 0;
+  }
+
+  /** Replaces `inst` with target instructions. */
+  select(inst: Inst): void {
+    const { fn } = this;
+    const { subtarget } = this.context;
+    this.has = subtarget.has;
+    this.root = inst;
+    fn.currentOrigin = fn.origin(inst);
+    this.moveBefore(inst);
+    if (!subtarget.target.select(this, inst)) this.cannotSelect(inst);
+    this.discard(inst);
+  }
+
+  discard(inst: Inst): void {
+    const { fn } = this;
+    fn.remove(inst);
+    if (!this.absorbs) return;
+    for (let i = fn.resultCount(inst), count = fn.operandCount(inst); i < count; i++) {
+      const operand = fn.operand(inst, i);
+      if (isValue(operand)) this.uses[valueOf(operand)]--;
+    }
+  }
+
+  private cannotSelect(inst: Inst): never {
+    const op: Op = this.fn.opcode(inst);
+    if (op === Op.Jump)
+      this.context.unsupported(
+        `this function is too long: no jump of the target reaches ${this.distance} bytes`,
+      );
+    throw new Error(`cannot select ${operationName(op)}.${typeName(this.fn.type(inst))}`);
+  }
+
+  opcode(inst: Inst): Op {
+    return this.fn.opcode(inst);
+  }
+
+  type(inst: Inst): Type {
+    return this.fn.type(inst);
+  }
+
+  sourceType(inst: Inst): Type {
+    return this.fn.sourceType(inst);
+  }
+
+  at<T extends Operand>(inst: Inst, index: number): T {
+    return this.fn.operand(inst, index) as T;
+  }
+
+  absorb(operand: Operand, op: Op, type: Type, source: Type): Inst {
+    const inst = this.definedBy(operand, op, type, source);
+    if (inst === NO_INST || this.uses[valueOf(operand)] !== 1) return NO_INST;
+    if (this.fn.parent(inst) !== this.block) return NO_INST;
+    return !isLoad(op) || this.canSink(inst) ? inst : NO_INST;
+  }
+
+  absorbShared(operand: Operand, op: Op, type: Type, source: Type): Inst {
+    if (isLoad(op)) return this.absorb(operand, op, type, source);
+    const inst = this.definedBy(operand, op, type, source);
+    // Using the old value of a stepped pointer after the step would cost a copy on every trip.
+    return inst !== NO_INST && this.feedsPhi[valueOf(operand)] === 0 ? inst : NO_INST;
+  }
+
+  private definedBy(operand: Operand, op: Op, type: Type, source: Type): Inst {
+    const { fn } = this;
+    const inst = this.absorbs ? fn.definition(operand) : NO_INST;
+    if (inst === NO_INST || fn.opcode(inst) !== op || fn.sourceType(inst) !== source) return NO_INST;
+    return fn.type(inst) === type || (keepsLowBits(op) && fn.type(inst) > type) ? inst : NO_INST;
+  }
+
+  private canSink(load: Inst): boolean {
+    const { fn } = this;
+    if ((fn.flags(load) & Flag.Volatile) !== 0) return false;
+    let inst = fn.next(load);
+    for (let distance = 0; inst !== this.root; distance++, inst = fn.next(inst)) {
+      const opcode = fn.opcode(inst);
+      const writes =
+        opcode < FIRST_TARGET_OPCODE
+          ? opcode > Op.ZExtLoad && opcode !== Op.Copy
+          : (this.context.subtarget.info(opcode).traits & (Trait.Stores | Trait.SideEffects)) !== 0;
+      if (writes || distance === MAX_LOAD_DISTANCE) return false;
+    }
+    return true;
+  }
+
+  fits(operand: Operand, min: number, max: number): boolean {
+    if (isSmall(operand)) return payloadOf(operand) >= min && payloadOf(operand) <= max;
+    if (!isConstant(operand) || max < 1 << 26) return false;
+    const value = this.fn.literals.bigintOf(operand);
+    return value >= min && value <= max;
+  }
+
+  reaches(min: number, max: number): boolean {
+    return this.distance >= min && this.distance <= max;
+  }
+
+  bigint(constant: Operand): bigint {
+    return this.fn.literals.bigintOf(constant);
+  }
+
+  constant<T extends Operand>(value: bigint): T {
+    return this.fn.literals.exactly(value) as T;
+  }
+
+  relocated<T extends Operand>(symbol: Operand, operator: number): T {
+    const { literals } = this.fn;
+    return literals.symbol(literals.symbolOf(symbol), literals.offsetOf(symbol), operator) as T;
+  }
+
+  temporary<T extends Operand>(): T {
+    const value = this.fn.newValue();
+    if (this.absorbs) {
+      this.uses = withRoom(this.uses, this.fn.valueCount);
+      this.uses[valueOf(value)] = 0;
+    }
+    return value as T;
+  }
+
+  copy(result: Operand, input: Operand): void {
+    this.define(Op.Copy, this.context.subtarget.storedType(this.fn.type(this.root)), result, input);
+    if (this.absorbs && isValue(input)) this.uses[valueOf(input)]++;
+  }
+
+  start(opcode: Opcode, operandCount: number): Emitter {
+    this.building = this.add(opcode, NO_TYPE, this.context.subtarget.info(opcode).resultCount, operandCount);
+    this.fn.setFlags(this.building, this.fn.flags(this.root));
+    this.position = 0;
+    return this;
+  }
+
+  operand(operand: Operand): Emitter {
+    const { fn, building } = this;
+    if (this.position < fn.resultCount(building)) fn.setResult(building, this.position++, operand);
+    else {
+      fn.setOperand(building, this.position++, operand);
+      if (this.absorbs && isValue(operand)) this.uses[valueOf(operand)]++;
+    }
+    return this;
+  }
+
+  end(): Inst {
+    return this.building;
+  }
+}

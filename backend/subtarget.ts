@@ -1,0 +1,114 @@
+/** A target with its features and ABI fixed: every guard that can be resolved ahead of compiling, resolved. */
+import { RegisterFiles } from "./allocate/files.ts";
+import { NO_CLASS } from "./mir/function.ts";
+import { NO_REGISTER, type Register } from "./mir/operand.ts";
+import type { AbiInfo, CompilerTarget, InstructionInfo } from "./target/compiler.ts";
+import { passes } from "./target/features.ts";
+import { Plan, Way } from "./target/legalization.ts";
+import { FIRST_TARGET_OPCODE, Op, type Opcode } from "./target/operations.ts";
+import { bitsOf, F128, F32, F64, isFloat, NO_TYPE, type Type } from "./target/types.ts";
+
+export class Subtarget {
+  readonly word: Type;
+  readonly wordBytes: number;
+  readonly plan = new Plan();
+  readonly files: RegisterFiles;
+  readonly wordClass: number;
+  readonly optimiseForSize: boolean;
+  private readonly floatClasses: number[];
+  private readonly members: Set<Register>[];
+  private readonly zeros: Register[];
+
+  constructor(
+    readonly target: CompilerTarget,
+    readonly has: Uint8Array,
+    readonly abi: AbiInfo,
+  ) {
+    this.word = target.word;
+    this.wordBytes = bitsOf(target.word) / 8;
+    this.optimiseForSize = has[target.sizeFeature] !== 0;
+    target.plan(this.plan, has);
+    this.members = target.classes.map(({ registers }) => new Set(registers));
+    this.zeros = target.classes.map(
+      ({ registers }) =>
+        registers.find((register) => target.registers[register].constant === 0n) ?? NO_REGISTER,
+    );
+    this.wordClass = this.largestClassHolding(target.word);
+    this.floatClasses = [F32, F64, F128].map((type) => this.largestClassHolding(type));
+    this.files = new RegisterFiles(target, abi);
+  }
+
+  info(opcode: Opcode): InstructionInfo {
+    return this.target.instructions[opcode - FIRST_TARGET_OPCODE];
+  }
+
+  hasRule(op: Op, type: Type, source = NO_TYPE): boolean {
+    return this.plan.get(op, type, source).way === Way.Rule;
+  }
+
+  /** The class in which a legal value of `type` lives unless an instruction asks for a narrower one. */
+  classFor(type: Type): number {
+    return isFloat(type) ? this.floatClasses[bitsOf(type) >> 6] : this.wordClass;
+  }
+
+  /** Whether `type` is a float that registers hold as such, not as the bits of an integer. */
+  isHardFloat(type: Type): boolean {
+    return isFloat(type) && this.classFor(type) !== NO_CLASS;
+  }
+
+  /** The type at which a register of `type`'s class is copied and spilled. */
+  storedType(type: Type): Type {
+    return isFloat(type) ? type : this.word;
+  }
+
+  /** The widest type of at most `bits` bits at which a register can be stored, if it holds any. */
+  widestType(register: Register, bits: number): Type | undefined {
+    return [F128, F64, F32, this.word].find(
+      (type) =>
+        bitsOf(type) <= bits &&
+        this.classFor(type) !== NO_CLASS &&
+        this.contains(this.classFor(type), register),
+    );
+  }
+
+  contains(registerClass: number, register: Register): boolean {
+    return this.members[registerClass].has(register);
+  }
+
+  /** The register of the class that always reads as zero, or `NO_REGISTER`. */
+  zeroRegister(registerClass: number): Register {
+    return this.zeros[registerClass];
+  }
+
+  /** Whichever of two classes offers the allocator no register outside the other; or `NO_CLASS`. */
+  narrower(a: number, b: number): number {
+    if (a === b) return a;
+    if (this.files.within(a, b)) return a;
+    return this.files.within(b, a) ? b : NO_CLASS;
+  }
+
+  /** A register that neither carries arguments nor is restored by an epilogue, to hold a tail call's callee. */
+  tailCallRegister(): Register | undefined {
+    const { abi } = this;
+    return this.files.order[this.wordClass].findLast(
+      (register) =>
+        register !== abi.framePointer &&
+        !abi.preserved.some((kept) => kept.register === register) &&
+        !abi.arguments.some((rule) => rule.registers.includes(register)),
+    );
+  }
+
+  /** How a symbol's address is formed: the first of `wanted` for which the target has a rule. */
+  firstWithRule(...wanted: readonly Op[]): Op | undefined {
+    return wanted.find((op) => this.hasRule(op, this.word));
+  }
+
+  private largestClassHolding(wanted: Type): number {
+    let best = NO_CLASS;
+    for (const [id, { types, registers }] of this.target.classes.entries()) {
+      if (!types.some(({ type, when }) => type === wanted && passes(when, this.has))) continue;
+      if (best === NO_CLASS || registers.length > this.target.classes[best].registers.length) best = id;
+    }
+    return best;
+  }
+}

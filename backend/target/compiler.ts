@@ -1,0 +1,148 @@
+/** What the compiler knows of a target. `gen` writes one `CompilerTarget` for each spec. */
+import type { Inst, Operand, Register } from "../mir/operand.ts";
+import type { FeatureTest } from "./features.ts";
+import type { Plan } from "./legalization.ts";
+import type { Op, Opcode } from "./operations.ts";
+import type { Type } from "./types.ts";
+
+export interface CompilerTarget {
+  readonly name: string;
+  readonly bigEndian: boolean;
+  /** The type of addresses and of integer registers. */
+  readonly word: Type;
+  readonly codeAlignment: number;
+  readonly registers: readonly RegisterInfo[];
+  readonly classes: readonly ClassInfo[];
+  /** By opcode, less `FIRST_TARGET_OPCODE`. */
+  readonly instructions: readonly InstructionInfo[];
+  readonly operators: readonly string[];
+  readonly abis: readonly AbiInfo[];
+  /** The id of the feature that is on when optimising for size. */
+  readonly sizeFeature: number;
+  /** Says how each generic operation is carried out under the given features. */
+  plan(plan: Plan, has: Uint8Array): void;
+  /** Emits target instructions for a generic one. False if no rule matches. */
+  select(matcher: Matcher, inst: Inst): boolean;
+}
+
+export interface RegisterInfo {
+  /** The name that assembly prints, then all others. */
+  readonly names: readonly string[];
+  readonly bits: number;
+  /** Two registers overlap exactly if they share a unit. */
+  readonly units: readonly number[];
+  readonly constant: bigint | undefined;
+}
+
+export interface ClassInfo {
+  readonly name: string;
+  /** In the order that the allocator prefers. */
+  readonly registers: readonly Register[];
+  readonly types: readonly { readonly type: Type; readonly when: FeatureTest }[];
+}
+
+/** Properties of an instruction, derived from its meaning. */
+export enum Trait {
+  None = 0,
+  Loads = 1,
+  Stores = 2,
+  /** It has an effect that registers and memory do not show, or no meaning at all. */
+  SideEffects = 4,
+  /** It may change `pc`. */
+  Branches = 8,
+  /** Its one effect is to write the sum of its `base` and `offset` operands. */
+  AddsOffset = 16,
+}
+
+export interface OperandInfo {
+  /** -1 for an immediate. */
+  readonly registerClass: number;
+  readonly type: Type;
+  /** A result that must not share a register with an input. */
+  readonly early: boolean;
+  /** For a result that is also read, the position of the extra operand that holds its old value; or -1. */
+  readonly tiedTo: number;
+  /** An immediate takes the multiples of `align` from `min` to `max`. */
+  readonly min: number;
+  readonly max: number;
+  readonly align: number;
+  /** The relocation operators under which it takes a symbol. */
+  readonly operators: readonly number[];
+}
+
+export interface InstructionInfo {
+  readonly name: string;
+  /** The most bytes that it takes. */
+  readonly bytes: number;
+  readonly traits: number;
+  readonly resultCount: number;
+  /** The operands in the spec. In machine IR, the old values of tied results follow them. */
+  readonly operands: readonly OperandInfo[];
+  readonly implicitReads: readonly Register[];
+  readonly implicitWrites: readonly Register[];
+  /** The positions of a register and an immediate of which only the sum matters; or -1. */
+  readonly base: number;
+  readonly offset: number;
+  /** For a conditional branch, the one that is taken exactly when this is not; or -1. */
+  readonly inverse: Opcode;
+}
+
+export interface PassingInfo {
+  /** Empty to take any value, as words of bits. */
+  readonly types: readonly Type[];
+  readonly registers: readonly Register[];
+  readonly namedOnly: boolean;
+  readonly evenPairs: "never" | "anonymous" | "always";
+  readonly straddle: boolean;
+}
+
+export interface AbiInfo {
+  readonly name: string;
+  readonly when: FeatureTest;
+  readonly stackPointer: Register;
+  readonly framePointer: Register;
+  readonly link: Register;
+  readonly scratch: Register;
+  readonly reserved: readonly Register[];
+  readonly preserved: readonly { readonly register: Register; readonly bits: number }[];
+  readonly stackAlignment: number;
+  readonly arguments: readonly PassingInfo[];
+  readonly results: readonly PassingInfo[];
+  readonly indirectAbove: number;
+  /** C's `int`. */
+  readonly int: Type;
+  readonly alwaysSigned: readonly Type[];
+}
+
+/** Where generated builders put instructions. */
+export interface Emitter {
+  /** Starts an instruction whose operands are then given, in order, to `operand`. */
+  start(opcode: Opcode, operandCount: number): Emitter;
+  operand(operand: Operand): Emitter;
+  end(): Inst;
+}
+
+/** What generated matchers see of the function under selection. */
+export interface Matcher extends Emitter {
+  readonly has: Uint8Array;
+  opcode(inst: Inst): Op;
+  type(inst: Inst): Type;
+  sourceType(inst: Inst): Type;
+  /** The operand at `index`, results counted. The caller names the kind of operand that it will be. */
+  at<T extends Operand = Operand>(inst: Inst, index: number): T;
+  /** The `op` at `type` that defines `operand`, if a rule may absorb it; or else `NO_INST`. */
+  absorb(operand: Operand, op: Op, type: Type, source: Type): Inst;
+  /** The same for part of an address, which may be absorbed although it has other uses. */
+  absorbShared(operand: Operand, op: Op, type: Type, source: Type): Inst;
+  /** Whether `operand` is a constant from `min` to `max`. */
+  fits(operand: Operand, min: number, max: number): boolean;
+  /** Whether a field that spans these distances holds the jump under selection. */
+  reaches(min: number, max: number): boolean;
+  bigint(constant: Operand): bigint;
+  constant<T extends Operand>(value: bigint): T;
+  /** `symbol` under a relocation operator. */
+  relocated<T extends Operand>(symbol: Operand, operator: number): T;
+  temporary<T extends Operand>(): T;
+  /** Completes a rule that emits nothing, because its result is one of its inputs. */
+  copy(result: Operand, input: Operand): void;
+}

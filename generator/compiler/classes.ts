@@ -1,0 +1,22 @@
+/** Which register classes hold which types. */
+import type { Type } from "../../backend/target/types.ts";
+import type { Condition, Model, RegisterClass, RegisterOperand } from "../model/model.ts";
+import { ALWAYS } from "./conditions.ts";
+
+/** The largest class that holds a type: where its values live. */
+export function homeOf(model: Model, type: Type): RegisterClass | undefined {
+  const holders = model.classes.filter(({ types }) => types.some((held) => held.type === type));
+  return holders.sort((a, b) => b.registers.length - a.registers.length)[0];
+}
+
+/** When the operand's class holds the operand's type. */
+export function whenHeld({ class: registerClass, type }: RegisterOperand): Condition {
+  return registerClass.types.find((held) => held.type === type)?.condition ?? ALWAYS;
+}
+
+/** Whether a value can be copied into and out of the operand's class, which is so if that overlaps its home. */
+export function isReachable(model: Model, { class: registerClass, type }: RegisterOperand): boolean {
+  return (
+    homeOf(model, type)?.registers.some((register) => registerClass.registers.includes(register)) ?? false
+  );
+}

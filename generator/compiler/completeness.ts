@@ -1,0 +1,223 @@
+/**
+ * Shows that a target can compile everything, or else names the fewest instructions that would let it. Checked
+ * with no optional features, for each ABI and for each named CPU.
+ */
+import type { Diagnostics, Span } from "../../backend/diagnostics.ts";
+import { Way } from "../../backend/target/legalization.ts";
+import { Op } from "../../backend/target/operations.ts";
+import { bitsOf, I8, isFloat, NO_TYPE, typeName, type Type } from "../../backend/target/types.ts";
+import { evaluate } from "../language/evaluate.ts";
+import type { Argument, Feature, Instruction, Model } from "../model/model.ts";
+import { homeOf } from "./classes.ts";
+import { configurationOf, follows, maskOf, type FeatureMask } from "./conditions.ts";
+import { Planner } from "./plan.ts";
+import { implicitReadsOf, implicitWritesOf } from "./properties.ts";
+import { accepts } from "./rank.ts";
+import { showOperation, type Rule } from "./rules.ts";
+import { sampleConstants } from "./samples.ts";
+import { FLOATS, task, tasksFor, type Task } from "./ways.ts";
+
+export interface Gap {
+  /** What cannot be done, as in "load a word". */
+  readonly ability: string;
+  /** What would supply it. */
+  readonly remedy: string;
+}
+
+interface Need extends Gap {
+  readonly task: Task;
+  /** Whether it is used after registers are allocated, when only a rule will do. */
+  readonly direct: boolean;
+}
+
+export function checkCompleteness(
+  model: Model,
+  rules: readonly Rule[],
+  planner: Planner,
+  diagnostics: Diagnostics,
+): void {
+  const configurations: [string, Span, readonly Feature[]][] = [
+    ...model.abis.map(({ name, span, condition }): [string, Span, readonly Feature[]] => [
+      `the ABI '${name}'`,
+      span,
+      condition.requires,
+    ]),
+    ...model.cpus.map(({ name, span, features }): [string, Span, readonly Feature[]] => [
+      `the CPU '${name}'`,
+      span,
+      features,
+    ]),
+    ["the default CPU", model.span, model.defaults.features],
+    ...model.features.map((feature): [string, Span, readonly Feature[]] => [
+      `the feature '${feature.name}'`,
+      feature.span,
+      [feature],
+    ]),
+  ];
+  const reported = new Set<string>();
+  for (const [subject, span, features] of configurations) {
+    for (const { ability, remedy } of gapsOf(
+      model,
+      rules,
+      planner,
+      configurationOf(features, model.features),
+    )) {
+      if (!reported.has(ability))
+        diagnostics.error(span, `with ${subject}, compiled code has no way to ${ability}`, { fix: remedy });
+      reported.add(ability);
+    }
+  }
+  checkLateRules(model, rules, diagnostics);
+}
+
+export function gapsOf(
+  model: Model,
+  rules: readonly Rule[],
+  planner: Planner,
+  configuration: FeatureMask,
+): Gap[] {
+  const active = rules.filter(({ condition }) => follows(maskOf(condition), configuration));
+  const gaps: Gap[] = [];
+  // Each gap is taken as filled before the next is looked for, so that what follows from it is not listed.
+  let plan = planner;
+  for (const need of needsOf(model, configuration)) {
+    const choice = plan.choose(need.task, configuration);
+    const hasRule = active.some(({ shape }) => shape.op === need.task.op && shape.type === need.task.type);
+    if (choice !== undefined && (!need.direct || (hasRule && choice.method.way === Way.Rule))) continue;
+    gaps.push(need);
+    if (plan === planner) plan = new Planner(model.word, rules);
+    plan.assume(need.task);
+  }
+  const stranded = tasksFor(model.word).find((each) => plan.choose(each, configuration) === undefined);
+  if (stranded !== undefined) {
+    const name = showOperation(stranded.op, stranded.type, stranded.source);
+    gaps.push({
+      ability: `carry out ${name}`,
+      remedy: "add an instruction with that meaning, or a pattern for it",
+    });
+  }
+  if (!active.some(({ shape: { op } }) => op === Op.AbsoluteAddress || op === Op.RelativeAddress)) {
+    gaps.push({
+      ability: "form the address of a symbol",
+      remedy: 'add a pattern such as { match: s, with: { s: absolute }, emit: "..." }',
+    });
+  }
+  const constants = active.filter(({ shape }) => shape.op === Op.Constant);
+  const missed = sampleConstants(model.word).find((value) => !canLoad(value, constants, 0));
+  if (missed !== undefined) {
+    gaps.push({
+      ability: `load the constant ${missed}`,
+      remedy: 'add a pattern such as { match: c, with: { c: constant }, emit: "..." }',
+    });
+  }
+  return gaps;
+}
+
+/** What every other task can be brought down to, the simplest first. */
+function needsOf(model: Model, configuration: FeatureMask): Need[] {
+  const { word } = model;
+  const need = (op: Op, type: Type, ability: string, does: string, direct = false): Need => ({
+    task: task(op, type),
+    ability,
+    remedy: `add an instruction that does "${does}", or a pattern that matches it`,
+    direct,
+  });
+  const moves = (type: Type): Need[] => {
+    const memory = `mem${isFloat(type) ? "" : bitsOf(type)}[rs1 + offset]`;
+    const what = isFloat(type) ? `an ${typeName(type)}` : "a word";
+    return [
+      need(Op.Copy, type, `copy ${what} between registers`, "rd = rs1", true),
+      need(Op.Load, type, `load ${what}`, `rd = ${memory}`, true),
+      need(Op.Store, type, `store ${what}`, `${memory} = rs2`, true),
+    ];
+  };
+  const isHeld = (type: Type): boolean =>
+    homeOf(model, type)?.types.some(
+      (held) => held.type === type && follows(maskOf(held.condition), configuration),
+    ) ?? false;
+  const link = model.abis[0]?.link.name ?? "link";
+  return [
+    need(Op.Add, word, "add", "rd = rs1 + rs2", true),
+    ...moves(word),
+    ...FLOATS.filter(isHeld).flatMap(moves),
+    need(Op.Jump, NO_TYPE, "jump", "pc = target", true),
+    need(Op.JumpIndirect, word, "jump to a computed address", "pc = rs1", true),
+    need(Op.Call, word, "call a computed address", `${link} = next; pc = rs1`, true),
+    need(Op.Return, word, "return", `pc = ${link}`, true),
+    need(Op.BranchNe, word, "branch on a condition", "if rs1 != rs2 { pc = target }"),
+    need(Op.And, word, "take the bitwise and", "rd = rs1 & rs2"),
+    need(Op.Xor, word, "take the exclusive or", "rd = rs1 ^ rs2"),
+    need(Op.Shl, word, "shift left", "rd = rs1 << rs2"),
+    need(Op.LShr, word, "shift right", "rd = rs1 >>u rs2"),
+    need(Op.Ult, word, "compare for order", "rd = zext(rs1 <u rs2)"),
+    ...(word === I8
+      ? []
+      : [
+          need(Op.Load, I8, "load a byte", "rd = zext(mem8[rs1 + offset])"),
+          need(Op.Store, I8, "store a byte", "mem8[rs1 + offset] = rs2[7:0]"),
+        ]),
+  ];
+}
+
+function canLoad(value: bigint, rules: readonly Rule[], depth: number): boolean {
+  const rule = rules.find(
+    ({
+      shape: {
+        inputs: [input],
+      },
+      guard,
+    }) => {
+      if (input.kind !== "constant") return input.kind === "literal" && input.value === value;
+      return accepts(input, value) && (guard === undefined || evaluate(guard, () => value) === 1n);
+    },
+  );
+  if (rule === undefined || depth > 32) return false;
+  const inRegisters = rule.steps.flatMap(({ instruction, arguments: all }) =>
+    all.filter((_, index) => instruction.operands[index].kind === "register"),
+  );
+  const loads = (argument: Argument): boolean => {
+    if (argument.kind === "tied") return loads(argument.input);
+    if (argument.kind !== "constant" && argument.kind !== "variable") return true;
+    const inner =
+      argument.kind === "variable"
+        ? value
+        : BigInt.asIntN(
+            argument.value.type,
+            evaluate(argument.value, () => value),
+          );
+    return canLoad(inner, rules, depth + 1);
+  };
+  return inRegisters.every(loads);
+}
+
+/** Moves, spills and constants are put between any two instructions, so they must disturb no register. */
+function checkLateRules(model: Model, rules: readonly Rule[], diagnostics: Diagnostics): void {
+  const instructionsOf = ({ steps }: Rule): Instruction[] => steps.map(({ instruction }) => instruction);
+  const read = rules.flatMap(instructionsOf).flatMap((instruction) => implicitReadsOf(instruction, model));
+  const assumed = model.abis.flatMap(({ assumes }) => [...assumes.keys()]);
+  const live = [
+    ...read.filter((register) => !assumed.includes(register)),
+    ...model.classes.flatMap(({ registers }) => registers),
+  ];
+  const units = new Set(live.flatMap((register) => register.units));
+  for (const rule of rules) {
+    const { op, type, inputs } = rule.shape;
+    const isLate = [Op.Copy, Op.Load, Op.Store, Op.Add].includes(op)
+      ? type === model.word || isFloat(type)
+      : op >= Op.Constant;
+    if (!isLate || inputs.some(({ kind }) => kind === "operation")) continue;
+    for (const instruction of instructionsOf(rule)) {
+      const harmed = implicitWritesOf(instruction, model).find((register) =>
+        register.units.some((unit) => units.has(unit)),
+      );
+      if (harmed === undefined) continue;
+      diagnostics.error(
+        rule.span,
+        `'${instruction.name}' writes ${harmed.name}, but the compiler needs it for ${showOperation(op, type, NO_TYPE)} where ${harmed.name} may be in use`,
+        {
+          fix: `make one pseudo-instruction of each pair that passes a value in ${harmed.name}, such as a compare and its branch`,
+        },
+      );
+    }
+  }
+}

@@ -1,0 +1,366 @@
+/**
+ * Derives selection rules from meanings. Each instruction is tried as it is, and with its operands pinned: to a
+ * constant register, to each other, or to a special value of an immediate. That finds the move in `addi rd, rs, 0`
+ * and the return in `jalr zero, ra, 0`.
+ */
+import { Extension } from "../../backend/target/legalization.ts";
+import { ATOMIC_UPDATES, isComparingBranch, Op } from "../../backend/target/operations.ts";
+import { I64, NO_TYPE } from "../../backend/target/types.ts";
+import {
+  constant,
+  expressionsOf,
+  nodesOf,
+  type Effect,
+  type Expression,
+  type Variable,
+} from "../language/tree.ts";
+import type { Argument, Instruction, Model, Operand, Register } from "../model/model.ts";
+import { isReachable, whenHeld } from "./classes.ts";
+import { both, follows, maskOf } from "./conditions.ts";
+import { partsOf, showShape, type Leaf, type Operation, type Rule, type Shape } from "./rules.ts";
+import { operation, Shaper, type Root } from "./shapes.ts";
+import { isApply, same, simplify } from "./simplify.ts";
+
+type Pin =
+  | { readonly kind: "free" }
+  | { readonly kind: "register"; readonly register: Register }
+  | { readonly kind: "same"; readonly name: string }
+  | { readonly kind: "value"; readonly value: bigint };
+
+const FREE: Pin = { kind: "free" };
+const MAX_PINNINGS = 512;
+
+export function deriveRules(model: Model): Rule[] {
+  const attempts = model.instructions
+    .filter((instruction) => isDerivable(instruction, model))
+    .flatMap((instruction) =>
+      pinningsOf(instruction, model).map((pins) => ({
+        instruction,
+        pins,
+        weight: weightOf(instruction, pins),
+      })),
+    )
+    .sort((a, b) => a.weight - b.weight);
+  const rules: Rule[] = [];
+  const known = new Map<string, Rule[]>();
+  for (const { instruction, pins } of attempts) {
+    for (const rule of new Derivation(model, instruction, pins).rules()) {
+      const twins = known.get(signatureOf(rule.shape)) ?? [];
+      const serves = ({ condition, steps: [{ instruction: other }] }: Rule): boolean =>
+        follows(maskOf(condition), maskOf(rule.condition)) &&
+        other.cost <= instruction.cost &&
+        other.bytes <= instruction.bytes;
+      if (twins.some(serves)) continue;
+      known.set(signatureOf(rule.shape), [...twins, rule]);
+      rules.push(rule);
+    }
+  }
+  return withFarthestCalls(rules);
+}
+
+/** The least pinned come first. Pinning an immediate tends to give the form that has a name, such as `mv`. */
+function weightOf({ operands }: Instruction, pins: readonly Pin[]): number {
+  return pins.reduce(
+    (sum, { kind }, index) => sum + (kind === "free" ? 0 : operands[index].kind === "immediate" ? 1 : 2),
+    0,
+  );
+}
+
+/** A shape's text with its names numbered, so that alike shapes are equal. */
+function signatureOf(shape: Shape): string {
+  const names = partsOf(shape).flatMap((part) => ("name" in part ? part.name : []));
+  const rename = (part: Shape): Shape =>
+    part.kind === "operation"
+      ? { ...part, inputs: part.inputs.map(rename) }
+      : "name" in part
+        ? { ...part, name: `${names.indexOf(part.name)}` }
+        : part;
+  return showShape(rename(shape));
+}
+
+/** How far a callee is, only the linker knows; so a call that reaches less far than another is of no use. */
+function withFarthestCalls(rules: readonly Rule[]): Rule[] {
+  const reachOf = ({ shape: { inputs } }: Rule): bigint =>
+    inputs[0]?.kind === "symbol" ? (inputs[0].immediate?.max ?? 0n) : 0n;
+  const outreaches = (a: Rule, b: Rule): boolean =>
+    a.shape.op === b.shape.op && reachOf(a) > reachOf(b) && follows(maskOf(a.condition), maskOf(b.condition));
+  return rules.filter((rule) => reachOf(rule) === 0n || !rules.some((other) => outreaches(other, rule)));
+}
+
+function isDerivable({ effects, operands, atomic }: Instruction, model: Model): boolean {
+  if (effects === undefined || (atomic !== undefined && atomic !== "sequential")) return false;
+  return operands.every((operand) => operand.kind === "immediate" || isReachable(model, operand));
+}
+
+function pinningsOf({ operands, effects = [] }: Instruction, model: Model): Pin[][] {
+  const jumps = effects.some(({ kind }) => kind === "jump");
+  const links = jumps ? [...new Set(model.abis.map(({ link }) => link))] : [];
+  const choicesFor = (operand: Operand, index: number): Pin[] => {
+    if (operand.kind === "immediate") {
+      const { names, numbers, min, max, nonzero, relative, default: usual } = operand.immediate;
+      if (names.size > 0 && !numbers) {
+        return [...new Set([...(usual === undefined ? [] : [usual]), ...names.values()])].map((value) => ({
+          kind: "value",
+          value,
+        }));
+      }
+      return relative || nonzero || min > 0n || max < 0n ? [FREE] : [FREE, { kind: "value", value: 0n }];
+    }
+    if (operand.access === "temp" || operand.access === "inout") return [FREE];
+    const isInput = operand.access === "in";
+    const registers = operand.class.registers.filter(
+      (each) => (each.constant !== undefined && (isInput || jumps)) || links.includes(each),
+    );
+    const twin = operands
+      .slice(0, index)
+      .find((other) => other.kind === "register" && other.access === "in" && other.type === operand.type);
+    return [
+      FREE,
+      ...registers.map((register): Pin => ({ kind: "register", register })),
+      ...(twin && isInput ? [{ kind: "same", name: twin.name } as const] : []),
+    ];
+  };
+  return operands
+    .map(choicesFor)
+    .reduce<Pin[][]>(
+      (all, choices) => all.flatMap((pins) => choices.map((pin) => [...pins, pin])).slice(0, MAX_PINNINGS),
+      [[]],
+    );
+}
+
+/** The rules that one instruction gives under one pinning. */
+class Derivation {
+  private readonly effects: Effect[];
+  private readonly shaper: Shaper;
+
+  constructor(
+    private readonly model: Model,
+    private readonly instruction: Instruction,
+    private readonly pins: readonly Pin[],
+  ) {
+    this.effects = (instruction.effects ?? []).flatMap((effect) => this.specialise(effect) ?? []);
+    this.shaper = new Shaper(model, (variable) => this.leafOf(variable));
+  }
+
+  rules(): Rule[] {
+    const { effects, instruction } = this;
+    const jump = effects.find((effect) => effect.kind === "jump");
+    if (jump !== undefined)
+      return this.transfers(jump).flatMap((shape) =>
+        this.rule({ shape, extension: Extension.Any }, undefined),
+      );
+    if (instruction.atomic !== undefined) return this.atomics();
+    return effects.flatMap((main) => {
+      if (!effects.every((other) => other === main || this.isIncidental(other))) return [];
+      if (main.kind !== "write")
+        return this.shaper
+          .effect(main)
+          .flatMap((shape) => this.rule({ shape, extension: Extension.Any }, undefined));
+      if (main.guard !== undefined || main.target.kind !== "variable") return [];
+      return this.shaper.roots(main.value).flatMap((root) => this.rule(root, main.target.name));
+    });
+  }
+
+  private pinOf(name: string): Pin {
+    return this.pins[this.instruction.operands.findIndex((operand) => operand.name === name)];
+  }
+
+  private specialise(effect: Effect): Effect | undefined {
+    const under = (node: Expression): Expression => simplify(node, (leaf) => this.substitute(leaf));
+    const test = effect.guard && under(effect.guard);
+    if (test?.kind === "constant" && test.value === 0n) return undefined;
+    const guard = test?.kind === "constant" ? undefined : test;
+    switch (effect.kind) {
+      case "write": {
+        const pin = effect.target.kind === "variable" ? this.pinOf(effect.target.name) : FREE;
+        if (pin.kind !== "register") return { ...effect, guard, value: under(effect.value) };
+        if (pin.register.constant !== undefined) return undefined;
+        return {
+          ...effect,
+          guard,
+          target: { ...effect.target, kind: "register", name: pin.register.name },
+          value: under(effect.value),
+        };
+      }
+      case "store":
+        return { ...effect, guard, address: under(effect.address), value: under(effect.value) };
+      case "jump":
+        return { ...effect, guard, target: under(effect.target) };
+      case "event":
+        return { ...effect, guard };
+    }
+  }
+
+  private substitute(leaf: Expression): Expression {
+    if (leaf.kind === "register") {
+      const register = this.model.registers.find(({ name }) => name === leaf.name);
+      const assumed = new Set(this.model.abis.map(({ assumes }) => register && assumes.get(register)));
+      const value = register?.constant ?? (assumed.size === 1 ? [...assumed][0] : undefined);
+      return value === undefined ? leaf : constant(leaf.type, value, leaf.span);
+    }
+    if (leaf.kind !== "variable") return leaf;
+    const pin = this.pinOf(leaf.name);
+    if (pin.kind === "value") return constant(leaf.type, pin.value, leaf.span);
+    if (pin.kind === "same") return this.substitute({ ...leaf, name: pin.name });
+    return pin.kind === "register"
+      ? this.substitute({ ...leaf, kind: "register", name: pin.register.name })
+      : leaf;
+  }
+
+  private leafOf({ name }: Variable): Omit<Leaf, "type"> {
+    const operand = this.instruction.operands.find((each) => each.name === name);
+    if (operand?.kind !== "immediate") return { kind: "register", name };
+    const { immediate } = operand;
+    const isTarget = this.effects.some(
+      (effect) => effect.kind === "jump" && effect.target.kind === "variable" && effect.target.name === name,
+    );
+    return {
+      kind: immediate.relative || (isTarget && immediate.operators.includes("")) ? "block" : "constant",
+      name,
+      immediate,
+    };
+  }
+
+  /** Whether an effect only overwrites a register whose contents compiled code does not rely on. */
+  private isIncidental(effect: Effect): boolean {
+    if (effect.kind !== "write" || nodesOf(...expressionsOf(effect)).some(({ kind }) => kind === "load"))
+      return false;
+    const { target } = effect;
+    return (
+      target.kind === "variable" ||
+      !this.model.abis.some((abi) => {
+        const relied = [abi.stackPointer, abi.framePointer, ...abi.reserved, ...abi.assumes.keys()];
+        const written = this.model.registers.find(({ name }) => name === target.name)?.units ?? [];
+        return relied.some(({ units }) => units.some((unit) => written.includes(unit)));
+      })
+    );
+  }
+
+  private transfers(jump: Extract<Effect, { kind: "jump" }>): Operation[] {
+    const { model, instruction } = this;
+    const { word } = model;
+    const isLink = (node: Expression): boolean =>
+      node.kind === "register" &&
+      model.abis.length > 0 &&
+      model.abis.every(({ link }) => link.name === node.name);
+    const others = this.effects.filter((effect) => effect !== jump);
+    const calls = others.some(
+      (effect) =>
+        effect.kind === "write" && isLink(effect.target) && effect.value.kind === "next" && !effect.guard,
+    );
+    if (others.length > (calls ? 1 : 0)) return [];
+    // Jumps are placed after allocation, when no register is free to be overwritten.
+    const local = calls || instruction.clobbers.length > 0 ? [] : this.shaper.effect(jump);
+    if (jump.guard !== undefined) return local;
+
+    const callees = this.shaper.codeAddress(jump.target).flatMap((target): Shape[] => {
+      if (target.kind !== "block") return target.kind === "register" ? [target] : [];
+      return target.immediate?.operators.includes("") ? [{ ...target, kind: "symbol" }] : [];
+    });
+    if (calls) return callees.map((callee) => operation(Op.Call, word, [callee]));
+    const isReturn = isLink(this.shaper.withoutAlignmentMask(jump.target));
+    const keepsLink = !instruction.clobbers.some((register) =>
+      model.abis.some(({ link }) => link === register),
+    );
+    return [
+      ...local,
+      ...(keepsLink ? callees.map((callee) => operation(Op.TailCall, word, [callee])) : []),
+      ...(isReturn && instruction.clobbers.length === 0 ? [operation(Op.Return, word, [])] : []),
+    ];
+  }
+
+  private atomics(): Rule[] {
+    const write = this.effects.find((effect) => effect.kind === "write");
+    const store = this.effects.find((effect) => effect.kind === "store");
+    if (this.effects.length !== 2 || write?.target.kind !== "variable" || store === undefined || write.guard)
+      return [];
+    const old = isApply(write.value, Op.SExt, Op.ZExt) ? write.value.inputs[0] : write.value;
+    if (old.kind !== "load" || !same(old.address, store.address) || store.value.type !== old.type) return [];
+    const otherInput = (node: Expression): Expression | undefined => {
+      const [a, b] = node.kind === "apply" ? node.inputs : [];
+      return a && same(a, old) ? b : b && same(b, old) && !isApply(node, Op.Sub) ? a : undefined;
+    };
+    let op =
+      store.value.kind === "apply"
+        ? [...ATOMIC_UPDATES].find(([, update]) => isApply(store.value, update))?.[0]
+        : Op.AtomicSwap;
+    let inputs = [op === Op.AtomicSwap ? store.value : otherInput(store.value)];
+    if (store.guard !== undefined)
+      [op, inputs] = [
+        Op.CompareSwap,
+        [isApply(store.guard, Op.Eq) ? otherInput(store.guard) : undefined, store.value],
+      ];
+    const shapes = [store.address, ...inputs].map((input) => input && this.shaper.whole(input)[0]);
+    if (op === undefined || !shapes.every((shape) => shape?.kind === "register")) return [];
+    const extension =
+      old === write.value ? Extension.Any : isApply(write.value, Op.SExt) ? Extension.Sign : Extension.Zero;
+    return this.rule(
+      { shape: operation(op, old.type, shapes as Shape[], NO_TYPE), extension },
+      write.target.name,
+    );
+  }
+
+  /** Empty if the shape does not settle every operand, or adds nothing to the unpinned instruction's rules. */
+  private rule({ shape, extension }: Root, result: string | undefined): Rule[] {
+    const { instruction, pins } = this;
+    const leaves = partsOf(shape).filter((part) => "name" in part);
+    const isPinned = instruction.operands.some(
+      (operand, index) =>
+        pins[index] !== FREE && (operand.kind === "register" || operand.immediate.names.size === 0),
+    );
+    if (isPinned && !isPlain(shape)) return [];
+    const branches = shape.op === Op.Jump || isComparingBranch(shape.op);
+    if (leaves.filter(({ kind }) => kind === "block").length !== (branches ? 1 : 0)) return [];
+    const all = instruction.operands.map((operand, index) =>
+      this.argumentFor(operand, index, result, leaves),
+    );
+    if (!all.every((argument) => argument !== undefined)) return [];
+    const held = instruction.operands.flatMap((operand) =>
+      operand.kind === "register" ? whenHeld(operand) : [],
+    );
+    const { span } = instruction;
+    const steps = [{ instruction, arguments: all, labels: [], span }];
+    const condition = both(instruction.condition, ...held);
+    return [
+      {
+        origin: "derived",
+        span,
+        inherited: false,
+        condition,
+        shape,
+        guard: undefined,
+        steps,
+        value: undefined,
+        extension,
+      },
+    ];
+  }
+
+  private argumentFor(
+    operand: Operand,
+    index: number,
+    result: string | undefined,
+    leaves: readonly Leaf[],
+  ): Argument | undefined {
+    const pin = this.pins[index];
+    const { name, span } = operand;
+    if (pin.kind === "register") return pin;
+    if (pin.kind === "value") return { kind: "constant", value: constant(I64, pin.value, span) };
+    if (pin.kind === "same") {
+      const twin = this.instruction.operands.findIndex((other) => other.name === pin.name);
+      return this.argumentFor(this.instruction.operands[twin], twin, result, leaves);
+    }
+    const input: Argument | undefined = leaves.some((leaf) => leaf.name === name)
+      ? { kind: "variable", name }
+      : undefined;
+    if (operand.kind === "immediate" || operand.access === "in") return input;
+    const output: Argument = name === result ? { kind: "result" } : { kind: "temporary", index };
+    return operand.access === "inout" ? input && { kind: "tied", input, output } : output;
+  }
+}
+
+/** One operation on distinct operands. */
+function isPlain({ inputs }: Operation): boolean {
+  const names = inputs.flatMap((input) => ("name" in input ? input.name : []));
+  return new Set(names).size === inputs.length;
+}

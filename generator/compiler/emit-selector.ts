@@ -1,0 +1,225 @@
+/**
+ * The `selector` module: one decision tree for each root operation and type. A rule is a list of tests and then
+ * its output; neighbouring rules that start with the same test share it. An operand is named for its path, so
+ * `ab` is the second input of what defines the first.
+ */
+import { isComparingBranch, Op } from "../../backend/target/operations.ts";
+import { NO_TYPE, typeName } from "../../backend/target/types.ts";
+import { booleanCode, signedCode, unsignedCode } from "../emit/expression.ts";
+import { cite, commentText, type GeneratedModule } from "../emit/module.ts";
+import { functionOf, indented } from "../emit/structures.ts";
+import { signedValue, type Expression } from "../language/tree.ts";
+import type { Argument, Model, Operand, Step } from "../model/model.ts";
+import { importsFor, textOf, typeCode, type Names } from "./names.ts";
+import { addressInput, commutations } from "./rank.ts";
+import { showRule, type Leaf, type Operation, type Rule, type Shape } from "./rules.ts";
+
+interface Test {
+  /** Lines before the condition, and lines that open its block. */
+  readonly before: readonly string[];
+  readonly condition: string;
+  readonly after: readonly string[];
+}
+
+interface Branch {
+  readonly tests: readonly Test[];
+  readonly output: readonly string[];
+}
+
+export function selectorModule(model: Model, rules: readonly Rule[], names: Names): GeneratedModule {
+  const groups = new Map<string, Rule[]>();
+  for (const rule of rules) {
+    const name = `select${Op[rule.shape.op]}${rule.shape.type === NO_TYPE ? "" : typeName(rule.shape.type).toUpperCase()}`;
+    groups.set(name, [...(groups.get(name) ?? []), rule]);
+  }
+  const trees = [...groups].map(([name, group]) => {
+    const branches = group.flatMap((rule) =>
+      commutations(rule.shape).map((shape) => new RuleWriter(model, names, rule).write(shape)),
+    );
+    const { lines, total } = treeOf(branches, new Set());
+    const body = [...inputsOf(group[0].shape, "", "inst"), ...lines, ...(total ? [] : ["return false;"])];
+    return functionOf(name, ["m: Matcher", "inst: Inst"], "boolean", body, { isExported: false });
+  });
+  const cases = [...new Set(rules.map(({ shape }) => shape.op))].flatMap((op) => {
+    const calls = [...groups]
+      .filter(([, [{ shape }]]) => shape.op === op)
+      .map(([name, [{ shape }]]) => `type === ${typeCode(shape.type)} ? ${name}(m, inst) : `);
+    return [`case Op.${Op[op]}:`, `  return ${calls.join("")}false;`];
+  });
+  const statements = [
+    functionOf("select", ["m: Matcher", "inst: Inst"], "boolean", [
+      "const type = m.type(inst);",
+      "switch (m.opcode(inst)) {",
+      ...indented([...cases, "default:", "  return false;"]),
+      "}",
+    ]),
+    ...trees,
+  ];
+  const modules = {
+    "./features.ts": { values: ["Feature"] },
+    "./registers.ts": { values: ["physical"], types: [...names.classes, ...names.immediates] },
+  };
+  return {
+    name: "selector",
+    description: `Instruction selection for ${model.name}. Within a function, the first rule that matches wins.`,
+    entry: false,
+    statements: [
+      ...importsFor(textOf(statements), modules),
+      'import * as build from "./builders.ts";',
+      ...statements,
+    ],
+  };
+}
+
+/** `total` says that the lines always return. `declared` are the lines that an outer block has already. */
+function treeOf(
+  branches: readonly Branch[],
+  declared: ReadonlySet<string>,
+): { lines: string[]; total: boolean } {
+  const lines: string[] = [];
+  const known = new Set(declared);
+  for (let start = 0, end = 1; start < branches.length; start = end++) {
+    const [test] = branches[start].tests;
+    if (test === undefined) return { lines: [...lines, ...branches[start].output], total: true };
+    const keyOf = (other?: Test): string => `${other?.before.join()} ${other?.condition}`;
+    while (end < branches.length && keyOf(branches[end].tests[0]) === keyOf(test)) end++;
+    const rest = branches.slice(start, end).map(({ tests, output }) => ({ tests: tests.slice(1), output }));
+    lines.push(...test.before.filter((line) => !known.has(line)));
+    for (const line of test.before) known.add(line);
+    lines.push(`if (${test.condition}) {`, ...indented([...test.after, ...treeOf(rest, known).lines]), "}");
+  }
+  return { lines, total: false };
+}
+
+function hasResult(op: Op): boolean {
+  return op !== Op.Store && (op <= Op.CompareSwap || op >= Op.Constant) && !isComparingBranch(op);
+}
+
+function inputsOf({ op, inputs }: Operation, path: string, inst: string): string[] {
+  return inputs.map(
+    (_, index) => `const ${path}${"abc"[index]} = m.at(${inst}, ${index + (hasResult(op) ? 1 : 0)});`,
+  );
+}
+
+class RuleWriter {
+  private readonly tests: Test[] = [];
+  private readonly paths = new Map<string, string>();
+  private readonly temporaries = new Map<number, string>();
+
+  constructor(
+    private readonly model: Model,
+    private readonly names: Names,
+    private readonly rule: Rule,
+  ) {}
+
+  write(shape: Operation): Branch {
+    const { rule } = this;
+    for (const check of this.names.checks(rule.condition, "m.has")) this.require(check);
+    if (shape.source !== NO_TYPE) this.require(`m.sourceType(inst) === ${typeCode(shape.source)}`);
+    this.matchInputs(shape, "", false);
+    if (rule.guard !== undefined) this.require(booleanCode(rule.guard, (leaf) => this.constantOf(leaf)));
+    const steps = rule.steps.map((step) => this.step(step));
+    const copy = rule.value ? [`m.copy(m.at(inst, 0), ${this.argument(rule.value, undefined)});`] : [];
+    const comment = `// ${commentText(`${showRule(rule)} (${cite(rule.span)})`)}`;
+    return {
+      tests: this.tests,
+      output: [comment, ...this.temporaries.values(), ...steps, ...copy, "return true;"],
+    };
+  }
+
+  private require(condition: string): void {
+    this.tests.push({ before: [], condition, after: [] });
+  }
+
+  /** Cheap tests on operands come before those that look at definitions. */
+  private matchInputs({ op, inputs }: Operation, path: string, inAddress: boolean): void {
+    const ordered = [...inputs.entries()].sort(
+      ([, a], [, b]) => Number(a.kind === "operation") - Number(b.kind === "operation"),
+    );
+    for (const [index, input] of ordered)
+      this.match(input, path + "abc"[index], inAddress || index === addressInput(op));
+  }
+
+  private match(shape: Shape, path: string, inAddress: boolean): void {
+    if (shape.kind === "literal") return this.require(`${path} === ${constantCode(shape.value)}`);
+    if (shape.kind !== "operation") {
+      const twin = this.paths.get(shape.name);
+      if (twin !== undefined) return this.require(`${path} === ${twin}`);
+      this.paths.set(shape.name, path);
+      return leafTests(shape, path, this.rule.shape.op).forEach((test) => this.require(test));
+    }
+    const { op, type, source } = shape;
+    const inst = `${path}${Op[op]}${typeCode(type).replace(/\W/g, "")}${source === NO_TYPE ? "" : typeCode(source).replace(/\W/g, "")}`;
+    const absorb = inAddress ? "absorbShared" : "absorb";
+    this.tests.push({
+      before: [`const ${inst} = m.${absorb}(${path}, Op.${Op[op]}, ${typeCode(type)}, ${typeCode(source)});`],
+      condition: `${inst} !== NO_INST`,
+      after: inputsOf(shape, path, inst),
+    });
+    this.matchInputs(shape, path, inAddress);
+  }
+
+  private constantOf(leaf: Expression): string {
+    return `m.bigint(${leaf.kind === "variable" ? this.paths.get(leaf.name) : ""})`;
+  }
+
+  private step({ instruction, arguments: all }: Step): string {
+    const { operands } = instruction;
+    const outputs = all.map((argument, index) =>
+      this.argument(argument.kind === "tied" ? argument.output : argument, operands[index]),
+    );
+    const oldValues = all.flatMap((argument, index) =>
+      argument.kind === "tied" ? this.argument(argument.input, operands[index]) : [],
+    );
+    return `build.${this.names.builders[instruction.id]}(${["m", ...outputs, ...oldValues].join(", ")});`;
+  }
+
+  private argument(argument: Argument, operand: Operand | undefined): string {
+    const cast = (code: string): string => (operand ? `${code} as ${this.names.typeOf(operand)}` : code);
+    switch (argument.kind) {
+      case "result":
+        return "m.at(inst, 0)";
+      case "temporary":
+        this.temporaries.set(argument.index, `const t${argument.index} = m.temporary();`);
+        return cast(`t${argument.index}`);
+      case "register":
+        return `physical.${this.names.physical[argument.register.id]}`;
+      case "constant": {
+        const { value } = argument;
+        const unsigned = operand?.kind === "immediate" && !operand.immediate.signed;
+        if (value.kind === "constant") return cast(constantCode(unsigned ? value.value : signedValue(value)));
+        return `m.constant(${(unsigned ? unsignedCode : signedCode)(value, (leaf) => this.constantOf(leaf))})`;
+      }
+      case "variable":
+      case "symbol": {
+        const path = this.paths.get(argument.name) ?? "";
+        const operator = argument.kind === "symbol" ? argument.operator : undefined;
+        return operator
+          ? `m.relocated(${path}, ${this.model.operators.indexOf(operator)} /* ${commentText(operator)} */)`
+          : cast(path);
+      }
+      default:
+        throw new Error(`a rule cannot pass a ${argument.kind} here`);
+    }
+  }
+}
+
+function constantCode(value: bigint): string {
+  return value >= -(2n ** 26n) && value < 2n ** 26n ? `small(${value})` : `m.constant(${value}n)`;
+}
+
+function leafTests({ kind, immediate }: Leaf, path: string, root: Op): string[] {
+  if (kind === "symbol") return root === Op.Call || root === Op.TailCall ? [`isSymbol(${path})`] : [];
+  if (kind === "block")
+    return root === Op.Jump && immediate?.relative ? [`m.reaches(${immediate.min}, ${immediate.max})`] : [];
+  if (kind === "register") return [];
+  if (immediate === undefined) return [`isConstant(${path})`];
+  const { min, max, align, nonzero, names, numbers } = immediate;
+  if (names.size > 0 && !numbers)
+    return [[...names.values()].map((value) => `${path} === ${constantCode(value)}`).join(" || ")];
+  return [
+    `m.fits(${path}, ${Number(min)}, ${Number(max)})`,
+    ...(align > 1 ? [`m.bigint(${path}) % ${align}n === 0n`] : []),
+    ...(nonzero ? [`${path} !== small(0)`] : []),
+  ];
+}

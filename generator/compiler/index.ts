@@ -1,0 +1,97 @@
+/** The compiler's share of `gen`. A spec without an ABI gets its typed registers and builders, but no compiler. */
+import type { Diagnostics } from "../../backend/diagnostics.ts";
+import { integerType } from "../../backend/target/types.ts";
+import type { GeneratedModule } from "../emit/module.ts";
+import { constantOf, indented } from "../emit/structures.ts";
+import type { Abi, Model, PassingRule } from "../model/model.ts";
+import { checkCompleteness } from "./completeness.ts";
+import { buildersModule, instructionsModule } from "./emit-instructions.ts";
+import { legalizationModule } from "./emit-legalization.ts";
+import { registersModule } from "./emit-registers.ts";
+import { selectorModule } from "./emit-selector.ts";
+import { importsFor, Names, textOf, typeCode } from "./names.ts";
+import { Planner } from "./plan.ts";
+import { rulesOf } from "./rules.ts";
+
+export function compilerModules(model: Model, diagnostics: Diagnostics): GeneratedModule[] {
+  const names = new Names(model);
+  const rules = rulesOf(model, diagnostics);
+  const typed = [
+    registersModule(model, names),
+    instructionsModule(model, names),
+    buildersModule(model, names),
+  ];
+  if (model.abis.length === 0) return typed;
+  const planner = new Planner(model.word, rules);
+  checkCompleteness(model, rules, planner, diagnostics);
+  return [
+    ...typed,
+    selectorModule(model, rules, names),
+    legalizationModule(model, rules, planner, names),
+    entryModule(model, names),
+  ];
+}
+
+function entryModule(model: Model, names: Names): GeneratedModule {
+  const statements = [
+    constantOf(
+      "abis",
+      "readonly AbiInfo[]",
+      ["[", ...indented(model.abis.flatMap((abi) => abiLines(abi, names))), "]"],
+      { isExported: false },
+    ),
+    constantOf("compiler", "CompilerTarget", [
+      "{",
+      ...indented([
+        `name: ${JSON.stringify(model.name)},`,
+        `bigEndian: ${model.bigEndian},`,
+        `word: ${typeCode(model.word)},`,
+        `codeAlignment: ${model.codeAlignment},`,
+        `operators: [${model.operators.map((operator) => JSON.stringify(operator)).join(", ")}],`,
+        `sizeFeature: ${names.checks({ requires: model.features.slice(-1), unless: [] }, "")[0].slice(1, -1)},`,
+        ...["registers", "classes", "instructions", "abis", "plan", "select"].map((name) => `${name},`),
+      ]),
+      "}",
+    ]),
+  ];
+  const modules = {
+    "./features.ts": { values: ["Feature"] },
+    "./instructions.ts": { values: ["instructions"] },
+    "./legalization.ts": { values: ["plan"] },
+    "./registers.ts": { values: ["classes", "list", "Reg", "registers"] },
+    "./selector.ts": { values: ["select"] },
+  };
+  return {
+    name: "compiler",
+    description: `What the compiler knows of ${model.name}.`,
+    entry: true,
+    statements: [...importsFor(textOf(statements), modules), ...statements],
+  };
+}
+
+function abiLines(abi: Abi, names: Names): string[] {
+  const register = ({ id }: { id: number }): string => `Reg.${names.registers[id]} as number as Register`;
+  const passing = ({ types, registers, namedOnly, evenPairs, straddle }: PassingRule): string =>
+    `{ types: [${types.map(typeCode).join(", ")}], registers: list(${names.registerList(registers)}), namedOnly: ${namedOnly}, evenPairs: "${evenPairs}", straddle: ${straddle} },`;
+  const widths = [...new Set(abi.preserved.map(({ bits }) => bits))];
+  const preserved = widths.map((bits) => {
+    const registers = abi.preserved.filter((kept) => kept.bits === bits).map((kept) => kept.register);
+    return `...list(${names.registerList(registers)}).map((register) => ({ register, bits: ${bits} })),`;
+  });
+  const fields = [
+    `name: ${JSON.stringify(abi.name)},`,
+    `when: ${names.test(abi.condition)},`,
+    ...(["stackPointer", "framePointer", "link", "scratch"] as const).map(
+      (role) => `${role}: ${register(abi[role])},`,
+    ),
+    `reserved: list(${names.registerList(abi.reserved)}),`,
+    ...["preserved: [", ...indented(preserved), "],"],
+    `stackAlignment: ${abi.stackAlignment},`,
+    ...["arguments: [", ...indented(abi.arguments.map(passing)), "],"],
+    ...["results: [", ...indented(abi.results.map(passing)), "],"],
+    `indirectAbove: ${abi.indirectAbove},`,
+    `int: ${typeCode(integerType(abi.intBits))},`,
+    `alwaysSigned: [${abi.alwaysSigned.map(typeCode).join(", ")}],`,
+  ];
+  return ["{", ...indented(fields), "},"];
+}

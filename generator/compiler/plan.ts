@@ -1,0 +1,118 @@
+/**
+ * Ranks the ways down for every task. A way's cost and the features that it needs follow from those of the tasks
+ * that it leads to, so this iterates to a fixed point, keeping each choice that is cheapest under some features.
+ * A choice always costs more than the choices it rests on; so following the plan can never go round in a circle.
+ */
+import { Way } from "../../backend/target/legalization.ts";
+import type { Type } from "../../backend/target/types.ts";
+import { follows, isPossible, maskOf, type FeatureMask } from "./conditions.ts";
+import { costOf, isGeneral } from "./rank.ts";
+import type { Rule } from "./rules.ts";
+import { candidatesFor, keyOf, tasksFor, type Candidate, type Method, type Task } from "./ways.ts";
+
+export interface Choice {
+  readonly mask: FeatureMask;
+  readonly cost: number;
+  readonly method: Method;
+}
+
+export interface Entry {
+  readonly task: Task;
+  /** The cheapest first. The first whose features are present applies. */
+  choices: Choice[];
+}
+
+export const BY_RULE: Method = { way: Way.Rule };
+
+/** More features must save this share of a way's cost to be worth a choice of their own. */
+const WORTHWHILE = 0.75;
+
+export class Planner {
+  private readonly entries = new Map<number, Entry>();
+  private readonly candidates: (readonly [Entry, Candidate])[];
+
+  constructor(word: Type, rules: readonly Rule[]) {
+    this.candidates = tasksFor(word).flatMap((task) => {
+      const entry = this.entry(task);
+      return candidatesFor(task, word).map((candidate) => [entry, candidate] as const);
+    });
+    for (const rule of rules.filter(isGeneral))
+      this.supply(rule.shape, maskOf(rule.condition), Math.max(costOf(rule), 0.01));
+    this.settle();
+  }
+
+  /** In the order of the operations, then of the types. */
+  all(): Entry[] {
+    return [...this.entries].sort(([a], [b]) => a - b).map(([, entry]) => entry);
+  }
+
+  /** What a task comes to under a full set of features. */
+  choose(task: Task, configuration: FeatureMask): Choice | undefined {
+    return this.entry(task).choices.find(({ mask }) => follows(mask, configuration));
+  }
+
+  /** Plans as if a rule did the task. */
+  assume(task: Task): void {
+    this.supply(task, 0n, 1);
+    this.settle();
+  }
+
+  private supply({ op, type, source }: Task, mask: FeatureMask, cost: number): void {
+    offer(this.entry({ op, type, source }), { mask, cost, method: BY_RULE });
+  }
+
+  private entry(task: Task): Entry {
+    const entry = this.entries.get(keyOf(task)) ?? { task, choices: [] };
+    this.entries.set(keyOf(task), entry);
+    return entry;
+  }
+
+  private settle(): void {
+    // Narrow tasks come first, since most ways lead to them. A candidate is redone only if its needs have changed.
+    const pending = this.candidates
+      .map(([entry, candidate]) => ({
+        entry,
+        candidate,
+        needs: candidate.needs.map((need) => this.entry(need)),
+        seen: [] as Choice[][],
+      }))
+      .sort((a, b) => a.entry.task.type - b.entry.task.type);
+    for (let changed = true, round = 0; changed; round++) {
+      changed = false;
+      for (const item of pending) {
+        if (round > 0 && item.needs.every(({ choices }, index) => choices === item.seen[index])) continue;
+        item.seen = item.needs.map(({ choices }) => choices);
+        for (const choice of this.choicesOf(item.candidate, item.seen))
+          changed = offer(item.entry, choice) || changed;
+      }
+    }
+  }
+
+  private choicesOf(method: Candidate, needs: readonly (readonly Choice[])[]): Choice[] {
+    const rules =
+      method.ruleFor && this.entry(method.ruleFor).choices.filter((choice) => choice.method === BY_RULE);
+    let partial: Choice[] = [{ mask: 0n, cost: method.cost, method }];
+    for (const choices of rules ? [rules, ...needs] : needs) {
+      const sums: Entry = { task: method.needs[0], choices: [] };
+      for (const so of partial) {
+        for (const { mask, cost } of choices) {
+          if (mask === 0n || isPossible(so.mask | mask))
+            offer(sums, { mask: so.mask | mask, cost: so.cost + cost, method });
+        }
+      }
+      partial = sums.choices;
+    }
+    return partial;
+  }
+}
+
+/** Adds a choice unless one that needs no more features is as good. Returns whether it was added. */
+function offer(entry: Entry, choice: Choice): boolean {
+  const beats = (a: Choice, b: Choice): boolean =>
+    follows(a.mask, b.mask) &&
+    (a.method === b.method && a.mask !== b.mask ? a.cost * WORTHWHILE : a.cost - 1e-9) <= b.cost;
+  if (entry.choices.some((known) => beats(known, choice))) return false;
+  const kept = entry.choices.filter((known) => !follows(choice.mask, known.mask) || known.cost < choice.cost);
+  entry.choices = [...kept, choice].sort((a, b) => a.cost - b.cost);
+  return true;
+}

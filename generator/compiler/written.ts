@@ -1,0 +1,120 @@
+/** Turns a spec's written patterns into rules. */
+import { fail, type Diagnostics } from "../../backend/diagnostics.ts";
+import { Extension } from "../../backend/target/legalization.ts";
+import { isComparison, Op } from "../../backend/target/operations.ts";
+import { isFloat } from "../../backend/target/types.ts";
+import type { Expression } from "../language/tree.ts";
+import { ADDRESSING, type Argument, type Model, type Pattern } from "../model/model.ts";
+import { isReachable, whenHeld } from "./classes.ts";
+import { both, isPossible, maskOf } from "./conditions.ts";
+import { partsOf, type Operation, type Rule } from "./rules.ts";
+import { operation, Shaper } from "./shapes.ts";
+import { isApply, simplify } from "./simplify.ts";
+
+export function writtenRules(model: Model, diagnostics: Diagnostics): Rule[] {
+  return model.patterns.flatMap((pattern) => diagnostics.attempt(() => rulesFor(pattern, model)) ?? []);
+}
+
+function rulesFor(pattern: Pattern, model: Model): Rule[] {
+  const { span, inherited, guard, steps, value, variables } = pattern;
+  const operands = steps
+    .flatMap(({ instruction }) => instruction.operands)
+    .filter((operand) => operand.kind === "register");
+  const condition = both(
+    pattern.condition,
+    ...steps.map(({ instruction }) => instruction.condition),
+    ...operands.map(whenHeld),
+  );
+  if (!isPossible(maskOf(condition)))
+    fail(span, "this pattern can never fire: it needs a feature both on and off");
+  checkClasses(pattern, model);
+
+  const bindsAll = (shape: Operation): boolean =>
+    [...variables.keys()].every((name) =>
+      partsOf(shape).some((part) => "name" in part && part.name === name),
+    );
+  const shapes = shapesOf(pattern, model).filter(bindsAll);
+  if (shapes.length === 0) {
+    fail(pattern.match.span, "this pattern can never fire: the compiler's code never has this form", {
+      fix: "match operations at types no wider than a register, on variables and numbers alone",
+    });
+  }
+  return shapes.map((shape) => ({
+    origin: "written",
+    span,
+    inherited,
+    condition,
+    shape,
+    guard,
+    steps,
+    value,
+    extension: extensionOf(pattern, shape, model),
+  }));
+}
+
+function shapesOf({ match, variables, steps }: Pattern, model: Model): Operation[] {
+  const shaper = new Shaper(model, ({ name }) => {
+    const variable = variables.get(name) ?? { kind: "register" };
+    if (variable.kind === "constant") return { kind: "constant", name, immediate: variable.immediate };
+    const field = steps
+      .flatMap((step) =>
+        step.instruction.operands.filter(
+          (_, index) => "name" in step.arguments[index] && step.arguments[index].name === name,
+        ),
+      )
+      .find((operand) => operand.kind === "immediate");
+    return { kind: variable.kind, name, immediate: variable.kind === "block" ? field?.immediate : undefined };
+  });
+  if ("guard" in match) return shaper.effect({ ...match, guard: match.guard && simplify(match.guard) });
+  const symbols = [...variables].filter(([, variable]) => variable.kind === "symbol");
+  if (symbols.length === 0) {
+    return shaper.exactly(simplify(match));
+  }
+  const [[name, variable]] = symbols;
+  if (match.kind !== "variable" || variable.kind !== "symbol")
+    fail(match.span, "a symbol can only be matched by itself");
+  return [
+    operation(Op.AbsoluteAddress + ADDRESSING.indexOf(variable.addressing), model.word, [
+      { kind: "symbol", name, type: model.word },
+    ]),
+  ];
+}
+
+function checkClasses({ steps, variables }: Pattern, model: Model): void {
+  const isMatched = (argument: Argument): boolean =>
+    argument.kind === "tied"
+      ? isMatched(argument.input) || isMatched(argument.output)
+      : argument.kind === "result" ||
+        (argument.kind === "variable" && variables.get(argument.name)?.kind === "register");
+  for (const { instruction, arguments: all, span } of steps) {
+    const stranded = instruction.operands.find(
+      (operand, index) =>
+        operand.kind === "register" && isMatched(all[index]) && !isReachable(model, operand),
+    );
+    if (stranded?.kind !== "register") continue;
+    fail(
+      span,
+      `'${stranded.name}' of '${instruction.name}' is in ${stranded.class.name}, where no matched value can be`,
+      {
+        fix: "move the value there and back with instructions of the same pattern",
+      },
+    );
+  }
+}
+
+/** What the instruction that writes the result is known to leave above it. */
+function extensionOf({ steps, match }: Pattern, shape: Operation, model: Model): Extension {
+  if ("guard" in match || isFloat(match.type) || match.type >= model.word) return Extension.Any;
+  for (const { instruction, arguments: all } of steps) {
+    const name = instruction.operands[all.findIndex(({ kind }) => kind === "result")]?.name;
+    const writes = (instruction.effects ?? []).flatMap((effect) =>
+      effect.kind === "write" && effect.target.name === name ? effect : [],
+    );
+    const written: Expression | undefined =
+      writes.length === 1 && !writes[0].guard ? writes[0].value : undefined;
+    if (!written || !isApply(written, Op.SExt, Op.ZExt) || written.type !== model.word) continue;
+    if (written.inputs[0].type > (isComparison(shape.op) ? 1 : shape.type)) continue;
+    return written.op === Op.SExt ? Extension.Sign : Extension.Zero;
+  }
+  return Extension.Any;
+}
