@@ -17,6 +17,8 @@ import type {
   RegisterOperand,
 } from "./model.ts";
 
+const MAX_NODES = 10_000;
+
 export type Call = Extract<Syntax, { kind: "call" }>;
 
 export function calleeOf({ name, span }: Call, context: Context): Instruction {
@@ -61,7 +63,13 @@ export function namedRegister(
 
 /** An expression whose only variables are `constants`, with its fixed parts computed. */
 export function requireConstant(value: Expression, constants: (name: string) => boolean): Expression {
+  // Generated code repeats a shared part at each use.
+  const sizes = new Map<Expression, number>();
   for (const node of nodesOf(value)) {
+    const size = childrenOf(node).reduce((sum, child) => sum + (sizes.get(child) ?? 0), 1);
+    if (size > MAX_NODES)
+      fail(value.span, `this has more than ${MAX_NODES} parts once its functions are spelt out`);
+    sizes.set(node, size);
     if (node.kind === "constant" || node.kind === "apply" || node.kind === "slice") continue;
     if (node.kind === "variable" && constants(node.name)) continue;
     fail(node.span, `${"name" in node ? `'${node.name}'` : "this"} is not a constant`);

@@ -106,6 +106,7 @@ test.each([
   [alias('syntax: "two {d}", means: "d = addi(d, 1); d = addi(d, 1)", print: true'), "[true] only an alias for one real instruction"],
   [added('shortForms: { s: { syntax: s, encoding: "1111111111111111", means: "r0 = add(r0, r0)" } }'), "'s' is no shorter than 'add'"],
   [added('shortForms: { s: { operands: { i: small }, syntax: "s {i}", encoding: "11 i", means: "r0 = addi(r0, i + 1)" } }'), "a short form means one real instruction"],
+  [added(`functions: { 'f(x)': x + x }\nrelocations: { X: { number: 9, bits: 8, value: "${"f(".repeat(40)}S${")".repeat(40)}" } }`), "more than 10000 parts"],
   [added("relocations: { X: { number: 1 } }"), "[1] ABS has the number 1 too"],
   [added("relocations: { X: { number: 9, bits: 8, value: A } }"), "[A] unknown name 'A'"],
   [encoded("i: word", "x {i}", "1111 i 1111"), "[x] 'x' holds its word in other bits than 'set'"],

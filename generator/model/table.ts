@@ -49,24 +49,24 @@ export function buildAll<S, T>(
     .filter((result) => result !== undefined);
 }
 
-/** Runs every step, so that each reports its own mistakes, and then gives up if any did. */
-export function together<T extends unknown[]>(...steps: { [K in keyof T]: () => T[K] }): T {
+/** `items.map(step)`, which reports the mistakes of every item and then gives up if there were any. */
+export function mapAll<S, T>(items: readonly S[] | undefined, step: (item: S, index: number) => T): T[] {
   const errors: UserError[] = [];
-  const results = steps.map((step) => {
+  const results = (items ?? []).map((item, index) => {
     try {
-      return step();
+      return step(item, index);
     } catch (error) {
       if (!(error instanceof UserError) || error instanceof RemovedError) throw error;
       errors.push(error);
     }
   });
   if (errors.length > 0) throw new UserError(errors.flatMap(({ diagnostics }) => diagnostics));
-  return results as T;
+  return results as T[];
 }
 
-/** `items.map(step)`, reporting the mistakes of every item. */
-export function mapAll<S, T>(items: readonly S[] | undefined, step: (item: S, index: number) => T): T[] {
-  return together<T[]>(...(items ?? []).map((item, index) => () => step(item, index)));
+/** Runs every step, so that each reports its own mistakes. */
+export function together<T extends unknown[]>(...steps: { [K in keyof T]: () => T[K] }): T {
+  return mapAll(steps, (step) => step()) as T;
 }
 
 const MAX_CHAIN = 100;
