@@ -4,10 +4,14 @@
  */
 import { closeSync, fstatSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { Script } from "node:vm";
 
 const CACHE_SUFFIX = ".bytecode";
+/** Our own bundles, and ts-morph with the TypeScript compiler that it loads. */
+const CACHED = /^(\.\/|@?ts-morph)/;
+/** Of a larger file, only the functions that the first run called are kept. */
+const MAX_WHOLE = 4 << 20;
 const loaded = new Map<string, { stamp: string; exports: unknown }>();
 
 /** Its exports. It runs again only if its file has been replaced. */
@@ -25,31 +29,39 @@ export function loadBundle<T>(path: string): T {
 }
 
 function run(path: string, text: string, stamp: string): unknown {
-  const source = `(function (module, exports, require, __dirname) {${text}\n})`;
+  const source = `(function (module, exports, require, __dirname, __filename) {${text}\n})`;
   const cache = quietly(() => readFileSync(path + CACHE_SUFFIX));
   const cachedData =
     cache?.toString("latin1", 0, stamp.length) === stamp ? cache.subarray(stamp.length) : undefined;
   const script = new Script(source, { filename: path, cachedData });
-  if (cachedData === undefined || script.cachedDataRejected) quietly(() => save(path, source, stamp));
+  if (cachedData === undefined || script.cachedDataRejected) {
+    if (text.length < MAX_WHOLE) quietly(() => save(path, stamp, () => compileWhole(path, source)));
+    else process.once("exit", () => quietly(() => save(path, stamp, () => script)));
+  }
   const outer = createRequire(path);
   const module = { exports: {} };
   const require = (name: string): unknown =>
-    name.startsWith("./") ? loadBundle(join(dirname(path), name)) : outer(name);
-  script.runInThisContext()(module, module.exports, require, dirname(path));
+    CACHED.test(name) ? loadBundle(outer.resolve(name)) : outer(name);
+  script.runInThisContext()(module, module.exports, require, dirname(path), path);
   return module.exports;
 }
 
-function save(path: string, source: string, stamp: string): void {
+function save(path: string, stamp: string, compiled: () => Script): void {
+  // A folder that cannot be written is found out before any work is done.
   const temporary = `${path}.${process.pid}.tmp`;
   writeFileSync(temporary, stamp);
-  // V8 compiles a function when it is first called, and would leave the others out. The offset keeps it from
-  // handing back the script that it has just compiled that way.
+  writeFileSync(temporary, compiled().createCachedData(), { flag: "a" });
+  renameSync(temporary, path + CACHE_SUFFIX);
+}
+
+/** V8 compiles a function when it is first called, and would leave the others out. */
+function compileWhole(path: string, source: string): Script {
   const { setFlagsFromString } = process.getBuiltinModule("node:v8");
   setFlagsFromString("--no-lazy");
+  // The offset keeps V8 from handing back the script that it has just compiled.
   const script = new Script(source, { filename: path, columnOffset: 1 });
   setFlagsFromString("--lazy");
-  writeFileSync(temporary, script.createCachedData(), { flag: "a" });
-  renameSync(temporary, path + CACHE_SUFFIX);
+  return script;
 }
 
 /** The cache may be missing, and its folder may be read-only. */

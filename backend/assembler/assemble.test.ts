@@ -166,6 +166,7 @@ test.each([
     "\ufeff.macro m a\r\n li \\a, 1 # é\r\n.endm\r\nm a0\r\n1:\r\nj 1b\r\n",
     "li a0, 1; 1: j 1b",
   ],
+  ["carriage returns alone", "# note\rnop\rret\r", "nop; ret"],
   [".end", "nop\n.end\nnonsense", "nop"],
   [
     "an attribute that sets features",

@@ -243,7 +243,9 @@ export class Scanner {
   private enter(path: string, contents: Uint8Array, call: Span | undefined): void {
     const marked = contents[0] === 0xef && contents[1] === 0xbb && contents[2] === 0xbf;
     const whole = Buffer.from(contents.buffer, contents.byteOffset, contents.length).subarray(marked ? 3 : 0);
-    const text = whole.at(-1) === Char.Newline ? whole : Buffer.concat([whole, Buffer.of(Char.Newline)]);
+    let text = whole.at(-1) === Char.Newline ? whole : Buffer.concat([whole, Buffer.of(Char.Newline)]);
+    if (text.includes(Char.Return))
+      text = Buffer.from(text.toString("latin1").replace(/\r(?!\n)/g, "\n"), "latin1");
     const last = this.files.at(-1);
     // An expansion within a file shares the origin of the statement that asked for it.
     const nested = call !== undefined && this.depth > 0;

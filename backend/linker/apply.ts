@@ -37,7 +37,7 @@ export class Relocator {
     private readonly diagnostics: Diagnostics,
   ) {
     this.kinds = new Map(code.relocations.map((kind) => [kind.number, kind]));
-    this.word = Math.ceil(code.wordBits / 8);
+    this.word = (code.wordBits + 7) >> 3;
     let size = 0;
     for (const section of sections) {
       for (const relocation of section.relocations) {
@@ -56,7 +56,7 @@ export class Relocator {
       flags,
       data: new Uint8Array(size),
       size,
-      alignment: 2 ** Math.ceil(Math.log2(this.word)),
+      alignment: 1 << Math.ceil(Math.log2(this.word)),
     });
   }
 

@@ -1,19 +1,16 @@
 /** The objects, sections and symbols of a program that is being linked. */
 import { readable } from "../object/bytes.ts";
-import { ElfBinding, ElfKind, type ElfSection, type ElfSymbol } from "../object/elf.ts";
+import { ElfBinding, ElfKind, type ElfSection } from "../object/elf.ts";
 import type { ElfFile, ElfRelocation } from "../object/elf-reader.ts";
 import { showAddress } from "../object/relocate.ts";
 
 export class InputObject {
   /** By index. Undefined for one that takes no memory, or whose group another object has supplied. */
   readonly sections: (InputSection | undefined)[] = [];
-  /** By index, as the file has them and as they resolve. */
-  readonly entries: ElfSymbol[];
+  /** By index, as they resolve. */
   readonly symbols: LinkSymbol[] = [];
 
-  constructor(readonly file: ElfFile) {
-    this.entries = file.symbols();
-  }
+  constructor(readonly file: ElfFile) {}
 }
 
 export class InputSection {

@@ -38,7 +38,8 @@ export class Resolver {
     this.checkFormat(file);
     const object = new InputObject(file);
     this.objects.push(object);
-    const repeated = this.repeatedMembers(object);
+    const entries = file.symbols();
+    const repeated = this.repeatedMembers(file, entries);
     file.sections.forEach((header, index) => {
       const wanted = (header.flags & SectionFlag.Allocate) !== 0 && !repeated.has(index);
       object.sections.push(wanted ? new InputSection(object, header) : undefined);
@@ -53,7 +54,7 @@ export class Resolver {
         fail(undefined, `${file.path} has relocations without addends, which are not supported`);
       target.table = header;
     }
-    for (const entry of object.entries) {
+    for (const entry of entries) {
       const symbol =
         entry.binding === ElfBinding.Local ? new LinkSymbol(entry.name) : this.global(entry.name);
       object.symbols.push(symbol);
@@ -151,7 +152,7 @@ export class Resolver {
   }
 
   /** The sections of COMDAT groups that an earlier object has supplied. */
-  private repeatedMembers({ file, entries }: InputObject): Set<number> {
+  private repeatedMembers(file: ElfFile, entries: readonly ElfSymbol[]): Set<number> {
     const repeated = new Set<number>();
     for (const header of file.sections) {
       if (header.type !== TableType.Group) continue;

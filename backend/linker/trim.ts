@@ -40,7 +40,7 @@ function trim(
     .sort((a, b) => a.offset - b.offset)) {
     if (offset < from || addend < 0 || offset + addend > section.data.length)
       file.damaged("padding lies outside its section");
-    const alignment = 2 ** Math.ceil(Math.log2(addend + 1));
+    const alignment = 1 << (32 - Math.clz32(addend));
     out.append(section.data.subarray(from, offset));
     const start = out.extend(Math.min(addend, alignUp(out.length, alignment) - out.length));
     padding.fill(out.bytes, start, out.length);

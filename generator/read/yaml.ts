@@ -15,7 +15,7 @@ export function readYamlFile(path: string, diagnostics: Diagnostics): Value[] {
     const bytes = readInput(path);
     if (bytes.length > MAX_FILE_BYTES) fail(undefined, `${path} is larger than ${MAX_FILE_BYTES >> 20} MB`);
     if (bytes.includes(0)) fail(undefined, `${path} is not UTF-8 text`, { fix: "save it as UTF-8" });
-    return readYaml({ path, text: new TextDecoder().decode(bytes) }, diagnostics);
+    return readYaml({ path, text: new TextDecoder().decode(bytes).replace(/\r(?!\n)/g, "\n") }, diagnostics);
   });
   return documents ?? [];
 }
@@ -35,9 +35,10 @@ export function readYaml(file: SourceFile & { text: string }, diagnostics: Diagn
         { file, start, end },
         error.message.replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase()),
         {
-          fix: /[{[]|: .*: /.test(lineAt(file.text, start))
-            ? "text that holds ': ', ',', brackets or braces needs quotes"
-            : undefined,
+          fix:
+            error.code !== "TAB_AS_INDENT" && /[{[]|: .*: /.test(lineAt(file.text, start))
+              ? "text that holds ': ', ',', brackets or braces needs quotes"
+              : undefined,
         },
       );
       return [];
