@@ -5,6 +5,7 @@ import { assemble } from "../backend/assembler/assemble.ts";
 import type { Diagnostics } from "../backend/diagnostics.ts";
 import { readInput, writeOutput } from "../backend/files.ts";
 import { checkOverrides, resolveFeatures } from "../backend/target/features.ts";
+import { withQuickOptimisation } from "./jit.ts";
 import { collect, reporting, withFeatures, type TargetOptions } from "./options.ts";
 import { machineCodeOf, targetForAssembly, targetNamed } from "./targets.ts";
 
@@ -41,11 +42,6 @@ export async function assembleFile(
   );
   checkOverrides(code.features, options, diagnostics);
   const features = resolveFeatures(code.features, {}, options);
-  return assemble(
-    code,
-    path,
-    source,
-    { features, abi: options.abi, overrides: options.features, includePaths: options.include },
-    diagnostics,
-  );
+  const settings = { features, abi: options.abi, overrides: options.features, includePaths: options.include };
+  return withQuickOptimisation(source.length, () => assemble(code, path, source, settings, diagnostics));
 }

@@ -1,11 +1,11 @@
 /**
  * Remembers the bytes that lines assembled to. Over half of a compiler's lines, such as `ld ra, 8(sp)`, repeat an
- * earlier one, and recognising a line takes a third of the time that reading it does.
+ * earlier one, and need only be recognised.
  */
 import { IntList } from "../columns.ts";
-import { extendHash, NameTable, NO_NAME } from "../ir/names.ts";
+import { NameTable, NO_NAME } from "../ir/names.ts";
 import type { ObjectStreamer } from "../object/object-streamer.ts";
-import { Char, type Scanner } from "./scanner.ts";
+import { Char, HASH_FACTOR, HASH_MASK, type Scanner } from "./scanner.ts";
 
 const MAX_LINE = 80;
 const MAX_BYTES = 4;
@@ -34,7 +34,7 @@ export class KnownLines {
     let hash = 0;
     let end = start;
     for (let byte = text[end]; byte !== Char.Newline && end < start + MAX_LINE; byte = text[++end])
-      hash = extendHash(hash, byte);
+      hash = (Math.imul(hash, HASH_FACTOR) + byte) & HASH_MASK;
     this.end = -1;
     if (text[end] !== Char.Newline || holdsZeros || data.length < patchedUpTo) return false;
     const line = this.lines.find(text, start, end, hash);

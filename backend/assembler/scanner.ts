@@ -1,6 +1,6 @@
 /** Reads assembly in place, from a stack of files and expansions. Every text ends in a line break. */
 import { fail, type Advice, type SourceFile, type Span } from "../diagnostics.ts";
-import { extendHash, NameTable } from "../ir/names.ts";
+import { NameTable } from "../ir/names.ts";
 
 // prettier-ignore
 export enum Char {
@@ -23,6 +23,10 @@ export const CLASSES = Uint8Array.from({ length: 256 }, (_, code) => {
   if (/[\w.$]/.test(character) || code >= 128) return /\d/.test(character) ? Class.Digit : Class.Letter;
   return /[ \t\r\f]/.test(character) ? Class.Blank : character === "/" ? Class.Special : Class.Other;
 });
+
+/** Hashes are computed in line, since the assembler may run with inlining off. */
+export const HASH_FACTOR = 0x193;
+export const HASH_MASK = 0x3fffffff;
 
 export interface Source {
   readonly file: SourceFile & { readonly text: Buffer };
@@ -173,7 +177,8 @@ export class Scanner {
     const { text, at: start } = this;
     let at = start + 1;
     let hash = text[start];
-    for (let byte = text[at]; CLASSES[byte] >= Class.Digit; byte = text[++at]) hash = extendHash(hash, byte);
+    for (let byte = text[at]; CLASSES[byte] >= Class.Digit; byte = text[++at])
+      hash = (Math.imul(hash, HASH_FACTOR) + byte) & HASH_MASK;
     this.at = at;
     const name = this.names.intern(text, start, at, hash);
     if (name === this.spellings.length) this.spellings.push(this.slice(start, at));
