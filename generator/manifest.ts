@@ -23,7 +23,7 @@ export interface Manifest {
 
 /** The files of a spec, in the order that they are read. */
 export function specFiles(folder: string): string[] {
-  const names = readdirSync(folder).filter((name) => /^[^.].*\.ya?ml$/i.test(name));
+  const names = readdirSync(folder).filter((name) => /^[^.].*\.ya?ml$/is.test(name));
   return names.sort().map((name) => join(folder, name));
 }
 
@@ -49,16 +49,20 @@ export function readManifest(folder: string): Manifest {
   return JSON.parse(readFileSync(join(folder, MANIFEST), "utf8"));
 }
 
+/** Changes with the tool's own code. */
+export function buildId(): string {
+  const path = join(HOME, "dist/build-id");
+  // A folder from someone else may come with generated code, which must not be run. They cannot know this time.
+  return existsSync(path) ? `${readFileSync(path)} ${statSync(path, { bigint: true }).ctimeNs}` : "";
+}
+
 export function fingerprintOf(
   sources: readonly string[],
   folder: string,
 ): Pick<Manifest, "sources" | "fingerprint"> {
   // Loading node:crypto takes milliseconds that shipped targets need not pay.
   const hash = process.getBuiltinModule("node:crypto").createHash("sha256");
-  const buildId = join(HOME, "dist/build-id");
-  // A folder from someone else may come with generated code, which must not be run. They cannot know this time.
-  if (existsSync(buildId))
-    hash.update(`${readFileSync(buildId)} ${statSync(buildId, { bigint: true }).ctimeNs}`);
+  hash.update(buildId());
   for (const source of [...sources, join(SPECS, "common")].filter((each) => existsSync(each))) {
     for (const path of specFiles(source))
       hash.update(`\0${relative(source, path)}\0`).update(readFileSync(path));

@@ -1,5 +1,6 @@
 // Bundles the command line into dist/. Each module that is imported dynamically gets a bundle of its own,
 // so a command reads no code but its own. Bundles share no classes: `instanceof` does not cross them.
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ElfFile } from "../backend/object/elf-reader.ts";
-import { hexOf, instructionsIn } from "./support/assembly.ts";
+import { hexOf, instructionsIn, loadedContents } from "./support/assembly.ts";
 import { withFolder } from "./support/cache.ts";
 import { librariesOf, llcAssembly, llvmMcCommand } from "./support/machine-code.ts";
 import { MAIN_PLATFORMS, platformNamed } from "./support/platforms.ts";
@@ -90,6 +90,18 @@ describe.skipIf(lacks(...riscv32.tools, ...riscv64.tools, "llvm-objdump", "dukta
             stdout: "123456789abcdef 0 28 3 29 1.5\n",
           });
         }
+      }),
+    );
+
+    test.each(MAIN_PLATFORMS)("compile -S and then as give what compile gives on $name", (platform) =>
+      withFolder(async (folder) => {
+        const { sources, flags } = PROGRAMS.stb();
+        const compile = [...ISAFORGE, "compile", await toIr(sources[0], platform, "-O2", flags), "-o"];
+        const [direct, assembly, assembled] = ["a.o", "b.s", "b.o"].map((name) => join(folder, name));
+        await Promise.all([succeed([...compile, direct]), succeed([...compile, assembly, "-S"])]);
+        await succeed([...ISAFORGE, "as", assembly, "-o", assembled]);
+        expect(hexOf(open(direct)).length).toBeGreaterThan(10_000);
+        expect(loadedContents(open(assembled))).toEqual(loadedContents(open(direct)));
       }),
     );
 

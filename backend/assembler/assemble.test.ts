@@ -46,7 +46,7 @@ const SOURCES = {
     .set B, 1
     start: addi a0, a0, A; addi a0, a0, B; li a1, C
     "odd name": lui a0, %hi(0x12345678); addi a0, a0, %lo(0x12345abc)
-    lui a0, %hi(table + 8); lw a0, %lo(table + 8)(a0); sw a0, (a1); lw a0, (4 + 4)(a1)
+    lui a0, %hi(table + 8); lw a0, %lo(table + 8)(a0); sw a0, (a1); amoadd.w a0, a1, 0(a2); lw a0, (4 + 4)(a1)
     .data
     table: .word start, start + 4, outside - 1, 2f - 1f, .Lend - table, . - table, LATER
     1: .quad "odd name", copy
@@ -57,6 +57,7 @@ const SOURCES = {
     .globl exported; .weak maybe
     here: call here; call exported; call maybe@plt; tail outside; jal here; j exported; jump here, t0
     exported: lla a0, here; la a1, outside; lw a2, outside; sd a2, outside, t0; fld fa0, outside, t1
+    .set late, here; .weak late; call late
     .option push; .option pic; la a1, outside; .option pop
     1: auipc a0, %pcrel_hi(here + 2); addi a0, a0, %pcrel_lo(1b)
     addi a0, a0, %pcrel_lo(1f); 1: auipc a0, %got_pcrel_hi(here)`,
@@ -167,6 +168,11 @@ test.each([
     "li a0, 1; 1: j 1b",
   ],
   ["carriage returns alone", "# note\rnop\rret\r", "nop; ret"],
+  [
+    "a chain of names set further down",
+    ".set c, b + 2; .set b, a + 2; .set a, x + 2; x: .word c - x, a - x",
+    ".word 6, 2",
+  ],
   [".end", "nop\n.end\nnonsense", "nop"],
   [
     "an attribute that sets features",

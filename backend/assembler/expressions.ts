@@ -224,7 +224,10 @@ export class Expressions {
         )?.length ?? 0;
     }
     const variable = values.variables.get(symbol);
-    return variable === undefined ? { symbol, minus: NO_SYMBOL, offset: 0n } : values.simplified(variable);
+    const replaceable = variable?.symbol !== NO_SYMBOL && assembler.object.definitions.isOverridable(symbol);
+    return variable === undefined || replaceable
+      ? { symbol, minus: NO_SYMBOL, offset: 0n }
+      : values.simplified(variable);
   }
 }
 

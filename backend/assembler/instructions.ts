@@ -90,6 +90,7 @@ export class InstructionReader {
       if (item >= 0 && (byte === item || (CLASSES[byte] === Class.Letter && (byte | 32) === item)))
         scanner.at++;
       else if (scanner.atEnd() && this.fillDefaults(form, items, i)) break;
+      else if (item === Char.Open && byte === Char.Zero && scanner.match(/0 *\(/y) !== undefined) continue;
       else if (item >= 0) return this.missed(Miss.Text, scanner.at);
       else if (form.operands[~item].members !== undefined) {
         if (!this.register(form.operands[~item], ~item)) return false;

@@ -277,7 +277,7 @@ describe("images", () => {
       ["-lnone"],
     ]) {
       const { status, stderr } = await execute([...ISAFORGE, "link", "a.o", ...flags], { cwd: folder });
-      expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: .*\n(  help: .*\n)?$/)]);
+      expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: .*\n( {2}help: .*\n)?$/)]);
     }
     expect(readdirSync(folder)).toEqual(before);
   });

@@ -45,10 +45,18 @@ export class Definitions {
     return true;
   }
 
-  /** The symbol that a chain of aliases ends in. */
+  /** The symbol that a chain of aliases ends in. Each on the way becomes an alias of that, to keep chains short. */
   rootOf(symbol: SymbolId): SymbolId {
-    while (this.home(symbol) === ALIAS) symbol = this.links[symbol] as SymbolId;
-    return symbol;
+    let root = symbol;
+    let total = 0;
+    for (; this.home(root) === ALIAS; root = this.links[root] as SymbolId) total += this.offsets[root];
+    while (symbol !== root) {
+      const [next, own] = [this.links[symbol] as SymbolId, this.offsets[symbol]];
+      this.define(symbol, ALIAS, total, root);
+      total -= own;
+      symbol = next;
+    }
+    return root;
   }
 
   /** The section or far form that holds the symbol. */
@@ -92,9 +100,9 @@ export class Definitions {
   }
 
   private measure(symbol: SymbolId, withStretches: boolean): number {
-    let value = 0;
-    for (; this.home(symbol) === ALIAS; symbol = this.links[symbol] as SymbolId)
-      value += this.offsets[symbol];
+    const root = this.rootOf(symbol);
+    const value = root === symbol ? 0 : this.offsets[symbol];
+    symbol = root;
     const home = this.home(symbol);
     if (home === NOWHERE) return value;
     if (home < 0 || !withStretches) return value + this.offsets[symbol];

@@ -50,7 +50,7 @@ describe("files as people save them", () => {
 
   test.each([
     ["CRLF", TOY.replaceAll("\n", "\r\n")],
-    ["carriage returns alone", TOY.replaceAll("\n", "\r")],
+    ["carriage returns alone", { "cpu.yaml": TOY.replaceAll("\n", "\r") }],
     ["a byte-order mark", `\ufeff${TOY}`],
     ["comments beyond ASCII", TOY.replace("name: toy", "name: toy # größe 大")],
     [

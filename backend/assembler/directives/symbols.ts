@@ -115,9 +115,6 @@ export function assign(assembler: Assembler, symbol: SymbolId, mayChange: boolea
   if (value.symbol === symbol || value.minus === symbol)
     fail(scanner.statement(), `'${object.nameOf(symbol)}' is defined in terms of itself`);
   if (value.minus !== NO_SYMBOL) value = numberValue(expressions.numberOf(value, scanner.start));
-  // A name that others can see, or replace, stays a symbol of its own wherever it is used.
-  if (value.symbol !== NO_SYMBOL && object.definitions.isOverridable(symbol))
-    return object.alias(symbol, value.symbol, assembler.addendOf(value, scanner.start));
   values.variables.set(symbol, value);
 }
 
