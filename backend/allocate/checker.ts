@@ -59,7 +59,13 @@ export class AllocationChecker {
       const state = this.run(block, false);
       for (const successor of this.successorsOf(block)) {
         if (successor >= this.originalBlocks) this.edgeSources.set(successor, block);
-        if (this.meet(successor, this.throughPhis(state, this.edgeSources.get(block) ?? block, successor)))
+        const from = this.edgeSources.get(block) ?? block;
+        if (
+          this.meet(
+            successor,
+            this.hasOneWayIn(successor) ? new Map(state) : this.throughPhis(state, from, successor),
+          )
+        )
           work.add(successor);
       }
     }
@@ -79,6 +85,11 @@ export class AllocationChecker {
     const { fn } = this.context;
     const ending = [fn.previous(fn.last(block)), fn.last(block)].filter((inst) => inst !== NO_INST);
     return ending.flatMap((inst) => this.operandsOf(inst).filter(isBlock).map(blockOf));
+  }
+
+  /** The moves for the phis of such a block may stand at its start, so its phis take effect after them. */
+  private hasOneWayIn(block: Block): boolean {
+    return this.phis.get(block)?.[0]?.length === 3;
   }
 
   private throughPhis(state: State, from: Block, to: Block): State {
@@ -115,11 +126,15 @@ export class AllocationChecker {
 
   private run(block: Block, demand: boolean): State {
     const { fn } = this.context;
-    const state: State = new Map(this.entries.get(block));
+    let state: State = new Map(this.entries.get(block));
+    let phisDue = this.hasOneWayIn(block);
     for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) {
       const original = this.originals.get(inst);
       const operands = this.operandsOf(inst);
       if (original !== undefined) {
+        if (phisDue)
+          state = this.throughPhis(state, blockOf((this.phis.get(block) as Operand[][])[0][2]), block);
+        phisDue = false;
         if (demand) this.demandInputs(state, inst, original, operands);
         this.execute(state, inst, original, operands);
       } else if (fn.opcode(inst) === Op.Constant) this.write(state, operands[0], new Set([operands[1]]));

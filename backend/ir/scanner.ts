@@ -80,7 +80,12 @@ export class Scanner {
     if (IS_NAME[first] === 1 && first !== Char.Dollar) {
       return first <= Char.Nine && first !== Char.Dot ? this.scanNumber(at) : this.scanWord(at);
     }
-    if (first === Char.Comma && at + 3 < length && text[at + 2] === Char.Bang && isLetter(text[at + 3])) {
+    if (
+      first === Char.Comma &&
+      at + 3 < length &&
+      text[at + 2] === Char.Bang &&
+      isLetter(text[at + 3] | 0x20)
+    ) {
       return this.finish(Token.Attachments, this.lineEnd(at));
     }
     const token = PUNCTUATION[first];

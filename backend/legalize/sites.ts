@@ -90,7 +90,8 @@ export class CallSites {
     const { fn, context } = this.legalizer;
     const flags = fn.flags(call);
     const wanted = (flags & Flag.MustTail) !== 0 || ((flags & Flag.Tail) !== 0 && context.optimise);
-    if (!wanted || this.copies.length > 0 || fn.callsReturnTwice) return false;
+    // A list of variable arguments may point into this frame.
+    if (!wanted || this.copies.length > 0 || fn.callsReturnTwice || fn.variadic) return false;
     let inst = after;
     if (fn.opcode(inst) === Op.Jump) inst = this.legalizer.oldFirst(blockOf(fn.operand(inst, 0)));
     const firstPhi = inst;

@@ -161,7 +161,7 @@ instructions:
   la.tls.gd: { format: Address, expand: "here: rd = auipc(%tls_gd_pcrel_hi(address)); rd = addi(rd, %pcrel_lo(here))" }
 
 patterns:
-  - { match: c, with: { c: constant }, if: "c == sext(c[31:0]) && c[11:0] == 0", emit: "lui(hi20(c))" }
+  - { match: c, with: { c: constant }, if: "c == sext(c[31:0]) && c[11:0] == 0 && c != 0", emit: "lui(hi20(c))" }
   - { match: c, with: { c: constant }, emit: "addi(lui(hi20(c)), lo12(c))", when: xlen == 32 }
   - { match: x + c, with: { c: constant }, if: "c >=s 2048 && c <=s 4094", emit: "addi(addi(x, 2047), c - 2047)" }
   - { match: x + c, with: { c: constant }, if: "c >=s -4096 && c <s -2048", emit: "addi(addi(x, -2048), c + 2048)" }

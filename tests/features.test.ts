@@ -1,0 +1,84 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { compileText, preambleFor, runText, shipped } from "./support/in-process.ts";
+import { platformNamed } from "./support/platforms.ts";
+import { smallCases } from "./support/programs.ts";
+import { toIr } from "./support/toolchain.ts";
+import { lacks } from "./support/tools.ts";
+
+const feature = (name: string) => join(import.meta.dirname, "features", name);
+const EVERYWHERE = ["atomics.c", "control-flow.c", "stack-objects.c"].map(feature);
+
+describe.each(["riscv32-double", "riscv64", "riscv64-absolute", "riscv64-shared"])("%s", (name) => {
+  const platform = platformNamed(name);
+  // Only glibc's start-up sets up threads.
+  const sources =
+    name === "riscv32-double"
+      ? EVERYWHERE
+      : [feature("globals.c"), ...(name === "riscv64" ? EVERYWHERE : [])];
+
+  describe.skipIf(lacks(...platform.tools))("with every pass checked", () => {
+    test.each(
+      sources.flatMap((source) => (["-O0", "-O2"] as const).map((level) => [source, level] as const)),
+    )("%s %s", async (source, level) => {
+      const ir = readFileSync(await toIr(source, platform, level, ["-g", "-w"]));
+      expect(await runText(ir, await shipped(platform.target), platform)).toMatchObject({ status: 0 });
+    });
+
+    test("conventions that clang does not use", async () => {
+      const ir = (await preambleFor(platform)) + readFileSync(feature("conventions.ll"), "utf8");
+      expect(await runText(ir, await shipped(platform.target), platform)).toMatchObject({ status: 0 });
+    });
+  });
+});
+
+describe.skipIf(lacks(...platformNamed("riscv32").tools))("riscv32", () => {
+  const platform = platformNamed("riscv32");
+
+  test.each(smallCases())("$name passes the allocation checker", async ({ sources }) => {
+    const ir = readFileSync(await toIr(sources[0], platform, "-O2"));
+    expect(await runText(ir, await shipped("riscv32"), platform)).toMatchObject({ status: 0 });
+  });
+
+  test("branches and jumps over more than a megabyte", async () => {
+    const stores = "  store volatile i64 81985529216486895, ptr @cell, align 1\n".repeat(12_000);
+    const ir = `${await preambleFor(platform)}
+@cell = global i64 0
+define i32 @main() #0 {
+entry:
+  br label %top
+top:
+  %round = phi i32 [ 0, %entry ], [ %next, %bottom ]
+  %skip = icmp eq i32 %round, 1
+  br i1 %skip, label %bottom, label %body
+body:
+${stores}  br label %bottom
+bottom:
+  %next = add i32 %round, 1
+  %again = icmp ult i32 %next, 3
+  br i1 %again, label %top, label %done
+done:
+  ret i32 %next
+}`;
+    const options = { level: "0", verify: false } as const;
+    const long = ir.replace(stores, stores.repeat(3));
+    const target = await shipped("riscv32");
+    expect(Buffer.from(compileText(long, target, { ...options, assembly: true })).toString()).toMatch(
+      /\tjump\t/,
+    );
+    expect(await runText(long, target, platform, options)).toMatchObject({ status: 3 });
+  });
+});
+
+test.each([
+  ["%r = fptosi double 1.0 to i256", /test\.ll:2:\d+: error: ftosigned at i256 from f64 is not supported/],
+  ["%r = load atomic i32, ptr null seq_cst, align 2", /test\.ll:2:\d+: error: an atomic access must/],
+  [
+    "%a = alloca [1500000000 x i8]\n%b = alloca [1500000000 x i8]\n%c = icmp eq ptr %a, %b",
+    /error: .*too large/,
+  ],
+])("refuses %s at its place", async (line, message) => {
+  const target = await shipped("riscv64");
+  expect(() => compileText(`define void @f() {\n  ${line}\n  ret void\n}`, target)).toThrow(message);
+});
