@@ -9,6 +9,8 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ register(program: Comman
   dis: () => import("./dis.ts"),
   link: () => import("./link.ts"),
   run: () => import("./run.ts"),
+  verify: () => import("./verify.ts"),
+  test: () => import("./test.ts"),
   testgen: () => import("./testgen.ts"),
 };
 

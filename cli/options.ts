@@ -46,3 +46,13 @@ export function parseCount(text: string): number {
   const count = parseAddress(text);
   return count >= 0 ? count : fail(undefined, `${text} is too large a count`);
 }
+
+/** For commands that have no input to tell the target from. */
+export function requireTarget({ target }: TargetOptions): string {
+  return (
+    target ??
+    fail(undefined, "nothing says which target this is for", {
+      fix: "give --target with a shipped name or a spec folder",
+    })
+  );
+}

@@ -7,7 +7,7 @@ import { reason, writeOutput } from "../backend/files.ts";
 import { checkOverrides, passes, resolveFeatures } from "../backend/target/features.ts";
 import { loadModel } from "../generator/model/load.ts";
 import { generateTests, type GeneratedTests } from "../oracle/testgen/testgen.ts";
-import { parseCount, reporting, withFeatures, type TargetOptions } from "./options.ts";
+import { parseCount, reporting, requireTarget, withFeatures, type TargetOptions } from "./options.ts";
 import { simulatedTarget, targetNamed } from "./targets.ts";
 
 export interface ProgramOptions extends TargetOptions {
@@ -33,11 +33,12 @@ export function register(program: Command): void {
     .option("--sequences <count>", "how many programs of mixed instructions", parseCount, DEFAULTS.sequences)
     .option("--only <names>", "test only these instructions, as in add,sub", (text) => text.split(","))
     .option("--except <names>", "leave these instructions out", (text) => text.split(","))
-    .action(({ target, output, ...options }: TargetOptions & { output: string }) =>
+    .action(({ output, ...options }: TargetOptions & { output: string }) =>
       reporting(async (diagnostics) => {
-        if (target === undefined)
-          fail(undefined, "nothing says which target this is for", { fix: "give --target" });
-        const { programs, covered, uncovered } = await generatePrograms({ ...options, target }, diagnostics);
+        const { programs, covered, uncovered } = await generatePrograms(
+          { ...options, target: requireTarget(options) },
+          diagnostics,
+        );
         try {
           mkdirSync(output, { recursive: true });
         } catch (error) {

@@ -6,6 +6,7 @@ import { fail, type Diagnostics } from "../backend/diagnostics.ts";
 import { reason, writeOutput } from "../backend/files.ts";
 import { architectureOf } from "../backend/object/conventions.ts";
 import { bitsOf } from "../backend/target/types.ts";
+import { testPatterns } from "./claims/patterns.ts";
 import { compilerModules } from "./compiler/index.ts";
 import { featureModules } from "./emit/features.ts";
 import type { GeneratedModule } from "./emit/module.ts";
@@ -25,8 +26,7 @@ const MAKERS: readonly ModuleMaker[] = [
   featureModules,
   simulatorModules,
   machineCodeModules,
-  compilerModules,
-];
+  compilerModules, testPatterns];
 
 /** Generates a shipped target or a folder, as `loadModel` takes them, and returns the folder that it wrote. */
 export async function generate(spec: string, diagnostics: Diagnostics): Promise<string> {

@@ -38,7 +38,9 @@ export function buildExamples(context: Context): Example[] {
       unless: [...entry.unless, ...(entry.value?.unless ?? [])],
     })),
   );
-  const built = buildAll([...beside, ...spec.examples], diagnostics, (keys, entry): Example[] => {
+  // An extension may change or remove what the examples of its base describe.
+  const own = [...beside, ...spec.examples].filter(({ layer }) => layer === spec.folders.length - 1);
+  const built = buildAll(own, diagnostics, (keys, entry): Example[] => {
     const { text, bytes, before, after } = keys;
     if (!holds(keys.when)) return [];
     if (!bytes && !after)

@@ -15,7 +15,7 @@ import { Recording } from "../../oracle/simulator/system/streams.ts";
 import { withFolder } from "./cache.ts";
 import { platformNamed } from "./platforms.ts";
 import { emulate } from "./toolchain.ts";
-import { inParallel } from "./tools.ts";
+import { inParallel, succeed, tool } from "./tools.ts";
 
 /** All the features of the shipped RISC-V targets that QEMU has. */
 export const QEMU_FEATURES = "+m,+a,+d,+c,+b,+zifencei";
@@ -83,4 +83,10 @@ export function failuresUnderQemu(
     });
     return results.flat();
   });
+}
+
+/** The instructions that the installed QEMU is known to get wrong: before 8.0, `ctzw` looks past the word. */
+export async function qemuFaults(name: string): Promise<string[]> {
+  const version = await succeed([tool(platformNamed(name).emulator), "--version"]);
+  return name === "riscv64" && Number(/version (\d+)/.exec(version)?.[1]) < 8 ? ["ctzw"] : [];
 }

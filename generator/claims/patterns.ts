@@ -1,0 +1,23 @@
+/** `gen`'s quick test of written patterns, so that a wrong one does not wait for `verify`. */
+import { Diagnostics } from "../../backend/diagnostics.ts";
+import { writtenRules } from "../compiler/written.ts";
+import type { Model } from "../model/model.ts";
+import { claimOf } from "./rules.ts";
+import { tryClaim } from "./trial.ts";
+
+/** How many inputs to try on the spec's own patterns, and on those of a spec that it extends. */
+const [OWN_TRIALS, INHERITED_TRIALS] = [16, 4];
+
+/** Writes no module. */
+export function testPatterns(model: Model, diagnostics: Diagnostics): [] {
+  // Patterns that make no rule are reported with the rest of the selector.
+  for (const rule of writtenRules(model, new Diagnostics())) {
+    const claim = claimOf(rule, model);
+    const mistake =
+      typeof claim === "string"
+        ? undefined
+        : tryClaim(claim, model, rule.inherited ? INHERITED_TRIALS : OWN_TRIALS).mistake;
+    if (mistake !== undefined) diagnostics.error(mistake.span, mistake.message, { notes: mistake.notes });
+  }
+  return [];
+}
