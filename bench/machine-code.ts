@@ -34,10 +34,11 @@ async function rowsOf(
   const [{ ir, assembly, object }] = parts;
   const output = join(folder, "output");
   const inputs = [...parts.map((part) => part.object), ...(await librariesOf(platform)), "-o", output];
-  const intoFile = (command: string[]): string[] => ["sh", "-c", 'exec "$@" > "$0"', output, ...command];
+  // llvm-objdump writes line by line, which a real file would make it pay for.
+  const discarding = (command: string[]): string[] => ["sh", "-c", 'exec "$0" "$@" > /dev/null', ...command];
   const pairs = {
     as: [[...ISAFORGE, "as", assembly, "-o", output], llvmMcCommand(platform, ir, assembly, output)],
-    dis: [intoFile([...ISAFORGE, "dis", object]), intoFile([tool("llvm-objdump"), "-d", object])],
+    dis: [discarding([...ISAFORGE, "dis", object]), discarding([tool("llvm-objdump"), "-d", object])],
     link: [
       [...ISAFORGE, "link", ...inputs],
       [tool("lld"), "-static", "--gc-sections", ...inputs],

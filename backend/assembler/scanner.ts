@@ -155,6 +155,7 @@ export class Scanner {
   skipStatement(): void {
     while (!this.atEnd()) {
       const byte = this.text[this.at++];
+      if (CLASSES[byte] >= Class.Digit) while (CLASSES[this.text[this.at]] >= Class.Digit) this.at++;
       if (byte === Char.Apostrophe && this.text[this.at] !== Char.Newline)
         this.at += this.text[this.at + 1] === Char.Apostrophe ? 2 : 1;
       if (byte !== Char.Quote) continue;

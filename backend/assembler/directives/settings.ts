@@ -18,9 +18,16 @@ const DROPPED = [
 export function settingDirectives(assembler: Assembler): Directives {
   const { scanner, object, code, expressions } = assembler;
   const saved: Uint8Array[] = [];
+  // Compilers repeat one change for every function.
+  let last: { from: Uint8Array; changes: string; to: Uint8Array } | undefined;
   const change = (changes: string): void => {
-    if (changes !== "")
-      object.features(changedFeatures(code.features, object.enabled, changes, scanner.statement()));
+    const from = object.enabled;
+    object.features(
+      last?.from === from && last.changes === changes
+        ? last.to
+        : changedFeatures(code.features, from, changes, scanner.statement()),
+    );
+    last = { from, changes, to: object.enabled };
   };
   const setArchitecture = (attribute: Attribute, text: string): void => {
     if (architectureOf(text) !== architectureOf(String(attribute.value)))
