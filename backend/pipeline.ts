@@ -3,7 +3,8 @@ import { allocate } from "./allocate/allocate.ts";
 import type { Pass } from "./context.ts";
 import { legalize } from "./legalize/legalize.ts";
 import { expand } from "./passes/expand.ts";
-import { extensions } from "./passes/extensions.ts";
+import { combine } from "./passes/combine.ts";
+import { reduceStrength } from "./passes/reduce-strength.ts";
 import { frame } from "./passes/frame.ts";
 import { placeBlocks } from "./passes/place-blocks.ts";
 import { relax } from "./passes/relax.ts";
@@ -11,8 +12,9 @@ import { constrain } from "./select/constrain.ts";
 import { select } from "./select/select.ts";
 
 export const PIPELINE: readonly Pass[] = [
+  reduceStrength,
   legalize,
-  extensions,
+  combine,
   select,
   constrain,
   allocate,

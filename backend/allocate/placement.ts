@@ -75,8 +75,14 @@ export class Placement {
     const from = graph.source(edge);
     // A block of its own would cost the moves and a jump, on this edge alone.
     const pays =
-      context.subtarget.optimiseForSize || frequencies.chance(edge) * (moves.length + 1.5) >= moves.length;
-    if (!pays || this.hoistedInto.has(from)) return false;
+      context.subtarget.optimiseForSize || frequencies.chance(edge) * (moves.length + 2) >= moves.length;
+    // Ahead of a loop, such a block falls through.
+    const to = graph.target(edge);
+    const entersLoop =
+      graph.predecessorCount(to) === 2 &&
+      context.flow.loops().loopOf(to) === to &&
+      graph.rank(from) < graph.rank(to);
+    if (!pays || entersLoop || this.hoistedInto.has(from)) return false;
     const end = numbering.end(from);
     for (const { target } of moves) {
       if (!isRegister(target)) return false;

@@ -65,6 +65,13 @@ export class Graph {
     return this.source(this.edgeInto(block, index));
   }
 
+  hasCycle(): boolean {
+    for (let edge = 0; edge < this.edgeCount; edge++) {
+      if (this.rank(this.target(edge)) <= this.rank(this.source(edge))) return true;
+    }
+    return false;
+  }
+
   compute(fn: MachineFunction): void {
     const count = fn.blockCount;
     this.ranks = filled(this.ranks, count, UNREACHED);

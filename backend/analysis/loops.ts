@@ -1,5 +1,5 @@
 /** Natural loops, each named by its header. A cycle with several entries is not a loop here. */
-import { filled, IntList, withRoom } from "../columns.ts";
+import { filled, IntList } from "../columns.ts";
 import { NO_BLOCK, type Block } from "../mir/operand.ts";
 import type { Dominators } from "./dominators.ts";
 import type { Graph } from "./graph.ts";
@@ -44,7 +44,7 @@ export class Loops {
     this.innermost = filled(this.innermost, blockCount, NO_BLOCK);
     this.outers = filled(this.outers, blockCount, NO_BLOCK);
     this.collapsed = filled(this.collapsed, blockCount, NO_BLOCK);
-    this.depths = withRoom(this.depths, blockCount);
+    this.depths = filled(this.depths, blockCount, 0);
     for (let i = order.length - 1; i > 0; i--) this.collect(order.at(i));
     for (let i = 0; i < order.length; i++) {
       const block = order.at(i);

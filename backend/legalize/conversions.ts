@@ -43,7 +43,7 @@ function widerType(to: Builder, op: Op, type: Type, source: Type, integer: Type)
 
 /**
  * Within a word, an extension always fills the whole word, and is emitted as it is: most turn out to be
- * redundant, and the `extensions` pass lowers the rest.
+ * redundant, and the `combine` pass lowers the rest.
  */
 export function extend(to: Builder, extension: Extension, type: Type, source: Type, a: Operand): Operand {
   if (type === source) return a;

@@ -166,6 +166,11 @@ patterns:
   - { match: x + c, with: { c: constant }, if: "c >=s 2048 && c <=s 4094", emit: "addi(addi(x, 2047), c - 2047)" }
   - { match: x + c, with: { c: constant }, if: "c >=s -4096 && c <s -2048", emit: "addi(addi(x, -2048), c + 2048)" }
   - { match: x & c, with: { c: constant }, if: "c >s 0 && c & (c + 1) == 0", emit: "srli(slli(x, clz(c)), clz(c))" }
+  - { match: x & c, with: { c: constant }, if: "c <s -2048 && -c & (-c - 1) == 0", emit: "slli(srli(x, ctz(c)), ctz(c))" }
+  - match: (x & c) << n
+    with: { c: constant, n: shamt }
+    if: "c >s 2047 && c & (c + 1) == 0 && n <=u clz(c)"
+    emit: srli(slli(x, clz(c)), clz(c) - n)
 
   - { match: s, with: { s: absolute },     emit: "addi(lui(%hi(s)), %lo(s))" }
   - { match: s, with: { s: relative },     emit: "lla(s)" }

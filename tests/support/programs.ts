@@ -21,6 +21,18 @@ export const PROGRAMS: Readonly<Record<string, () => Program>> = {
     flags: [`-I${tool("duktape")}`],
     input: readFileSync(inPrograms("duktape-script.txt"), "utf8"),
   }),
-  stb: () => ({ name: "stb", sources: [inPrograms("stb-images.c")], flags: [`-I${tool("stb")}`] }),
-  small: () => ({ name: "small", sources: [inPrograms("small.c")] }),
+  stb: withStb("stb", "stb-images.c"),
+  resize: withStb("resize", "stb-resize.c"),
+  texture: withStb("texture", "stb-texture.c"),
+  text: withStb("text", "stb-text.c"),
+  ...Object.fromEntries(
+    ["hashing", "sorting", "floats", "pointers", "puzzles", "small"].map((name) => [
+      name,
+      () => ({ name, sources: [inPrograms(`${name}.c`)] }),
+    ]),
+  ),
 };
+
+function withStb(name: string, source: string): () => Program {
+  return () => ({ name, sources: [inPrograms(source)], flags: [`-I${tool("stb")}`] });
+}

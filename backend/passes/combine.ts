@@ -1,0 +1,191 @@
+/**
+ * Cleans up after legalization, in one walk from definitions to uses. An extension whose input is extended
+ * already disappears, as does a mask that clears nothing, and one without a rule is rewritten; so afterwards
+ * every instruction has a rule. When optimising, a pure operation that is invariant in a loop moves out of it,
+ * and one that has been computed on every path here is shared.
+ */
+import { filled, IntList, withRoom } from "../columns.ts";
+import type { Context, Pass } from "../context.ts";
+import { firstTerminator } from "../analysis/graph.ts";
+import { Builder } from "../legalize/builder.ts";
+import { isExtended } from "../legalize/known-bits.ts";
+import type { MachineFunction } from "../mir/function.ts";
+import {
+  isRegister,
+  isSmall,
+  isValue,
+  NO_BLOCK,
+  NO_INST,
+  NO_OPERAND,
+  payloadOf,
+  valueOf,
+} from "../mir/operand.ts";
+import type { Block, Inst, Operand } from "../mir/operand.ts";
+import { Extension } from "../target/legalization.ts";
+import { Op } from "../target/operations.ts";
+import { isFloat } from "../target/types.ts";
+
+export const combine: Pass = {
+  name: "combine",
+  description: "settle extensions, hoist invariant operations out of loops, and share repeated ones",
+  optional: false,
+  create(context) {
+    const combiner = new Combiner(context);
+    return () => combiner.run();
+  },
+};
+
+const TABLE_SIZE = 1 << 12;
+const MAX_HOISTED_LEVELS = 4;
+
+class Combiner {
+  private readonly fn: MachineFunction;
+  private readonly to: Builder;
+  private replacements = new Int32Array(0);
+  private replaceable = 0;
+  private readonly phis = new IntList<Inst>();
+  /** By hash, the last pure operation seen, if its stamp is the current function's. A collision only loses a chance. */
+  private readonly seen = new Int32Array(TABLE_SIZE);
+  private readonly stamps = new Int32Array(TABLE_SIZE);
+  private stamp = 0;
+
+  constructor(private readonly context: Context) {
+    this.fn = context.fn;
+    this.to = new Builder(context);
+  }
+
+  run(): void {
+    const { fn, phis } = this;
+    this.replacements = filled(this.replacements, (this.replaceable = fn.valueCount), NO_OPERAND);
+    this.stamp++;
+    this.to.reset();
+    for (let i = 0; i < fn.layout.length; i++) {
+      for (let inst = fn.first(fn.layout.at(i)); inst !== NO_INST;) inst = this.visit(inst);
+    }
+    while (phis.length > 0) this.rename(phis.pop());
+  }
+
+  /** Returns the next instruction to visit. */
+  private visit(inst: Inst): Inst {
+    const { fn, context } = this;
+    const op: Op = fn.opcode(inst);
+    const next = fn.next(inst);
+    if (op === Op.Phi) {
+      if (fn.operandCount(inst) === 3 && isValue(fn.operand(inst, 1)))
+        this.replace(inst, fn.operand(inst, 1));
+      else this.phis.push(inst);
+      return next;
+    }
+    this.rename(inst);
+    if (op >= Op.Concat) return next;
+    const input = fn.operand(inst, 1);
+    if (this.changesNothing(inst, op)) this.replace(inst, input);
+    else if (
+      (op === Op.SExt || op === Op.ZExt) &&
+      !context.subtarget.hasRule(op, fn.type(inst), fn.sourceType(inst))
+    ) {
+      const previous = fn.previous(inst);
+      this.to.moveBefore(inst);
+      this.replace(
+        inst,
+        this.to.carryOut(op, fn.type(inst), fn.sourceType(inst), input, NO_OPERAND, NO_OPERAND),
+      );
+      return previous === NO_INST ? fn.first(fn.parent(inst)) : fn.next(previous);
+    } else if (context.optimise && !isRegister(input)) this.share(inst, this.bestBlock(inst, op));
+    return next;
+  }
+
+  private changesNothing(inst: Inst, op: Op): boolean {
+    const { fn, context } = this;
+    const input = fn.operand(inst, 1);
+    if (op === Op.SExt || op === Op.ZExt) {
+      return isExtended(
+        context,
+        input,
+        op === Op.SExt ? Extension.Sign : Extension.Zero,
+        fn.sourceType(inst),
+      );
+    }
+    const mask = op === Op.And && isSmall(fn.operand(inst, 2)) ? payloadOf(fn.operand(inst, 2)) : 0;
+    return (
+      mask > 0 &&
+      (mask & (mask + 1)) === 0 &&
+      isExtended(context, input, Extension.Zero, 32 - Math.clz32(mask))
+    );
+  }
+
+  /** The least often run block that the operation's inputs reach. What may trap or raise a flag stays where it is. */
+  private bestBlock(inst: Inst, op: Op): Block {
+    const { fn } = this;
+    const { flow } = this.context;
+    const loops = flow.loops();
+    let best = fn.parent(inst);
+    if ((op >= Op.UDiv && op <= Op.SRem) || isFloat(fn.type(inst)) || isFloat(fn.sourceType(inst)))
+      return best;
+    for (
+      let loop = loops.loopOf(best), level = 0;
+      loop !== NO_BLOCK && level < MAX_HOISTED_LEVELS;
+      loop = loops.outer(loop), level++
+    ) {
+      for (let i = 1; i < fn.operandCount(inst); i++) {
+        const input = fn.definition(fn.operand(inst, i));
+        if (input !== NO_INST && flow.dominators().dominates(loop, fn.parent(input))) return best;
+      }
+      const before = flow.dominators().parent(loop);
+      if (flow.frequencies().ofBlock(before) < flow.frequencies().ofBlock(best)) best = before;
+    }
+    return best;
+  }
+
+  private share(inst: Inst, block: Block): void {
+    const { fn, seen, stamps } = this;
+    let hash = fn.opcode(inst);
+    for (let i = 1; i < fn.operandCount(inst); i++) hash = Math.imul(hash ^ fn.operand(inst, i), 0x9e3779b1);
+    const at = hash >>> 20;
+    const earlier = seen[at] as Inst;
+    if (
+      stamps[at] === this.stamp &&
+      this.isSame(earlier, inst) &&
+      this.context.flow.dominators().dominates(fn.parent(earlier), fn.parent(inst))
+    ) {
+      return this.replace(inst, fn.operand(earlier, 0));
+    }
+    seen[at] = inst;
+    stamps[at] = this.stamp;
+    if (block === fn.parent(inst)) return;
+    fn.remove(inst);
+    fn.insert(block, firstTerminator(fn, block), inst);
+  }
+
+  private isSame(a: Inst, b: Inst): boolean {
+    const { fn } = this;
+    if (fn.opcode(a) !== fn.opcode(b) || fn.type(a) !== fn.type(b) || fn.sourceType(a) !== fn.sourceType(b))
+      return false;
+    for (let i = 1; i < fn.operandCount(a); i++) if (fn.operand(a, i) !== fn.operand(b, i)) return false;
+    return true;
+  }
+
+  private replace(inst: Inst, replacement: Operand): void {
+    const { fn } = this;
+    if (this.replaceable < fn.valueCount) {
+      this.replacements = withRoom(this.replacements, fn.valueCount);
+      this.replacements.fill(NO_OPERAND, this.replaceable, (this.replaceable = fn.valueCount));
+    }
+    this.replacements[valueOf(fn.operand(inst, 0))] = replacement;
+    fn.remove(inst);
+  }
+
+  private rename(inst: Inst): void {
+    const { fn, replacements, replaceable } = this;
+    for (let i = fn.resultCount(inst), count = fn.operandCount(inst); i < count; i++) {
+      let operand = fn.operand(inst, i);
+      while (
+        isValue(operand) &&
+        valueOf(operand) < replaceable &&
+        replacements[valueOf(operand)] !== NO_OPERAND
+      ) {
+        fn.setOperand(inst, i, (operand = replacements[valueOf(operand)] as Operand));
+      }
+    }
+  }
+}
