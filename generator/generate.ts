@@ -26,7 +26,9 @@ const MAKERS: readonly ModuleMaker[] = [
   featureModules,
   simulatorModules,
   machineCodeModules,
-  compilerModules, testPatterns];
+  compilerModules,
+  testPatterns,
+];
 
 /** Generates a shipped target or a folder, as `loadModel` takes them, and returns the folder that it wrote. */
 export async function generate(spec: string, diagnostics: Diagnostics): Promise<string> {
