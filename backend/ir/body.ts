@@ -88,7 +88,7 @@ function readBlock(reader: ValueReader, signature: Signature): void {
     const { token } = scanner;
     if (token === Token.phi) {
       readPhi(reader, reader.locals.keyToDefine(key));
-    } else if (token >= Token.ret && token <= Token.unreachable && key === UNNAMED) {
+    } else if (token >= Token.ret && token <= Token.resume && key === UNNAMED) {
       readTerminator(reader, signature);
       scanner.accept(Token.Attachments);
       return;

@@ -21,8 +21,8 @@ export enum Token {
   icmp, fcmp, select, freeze, getelementptr,
   extractelement, insertelement, shufflevector, extractvalue, insertvalue,
   alloca, load, store, fence, cmpxchg, atomicrmw, va_arg, phi, call, tail, musttail, notail,
-  ret, br, switch, indirectbr, unreachable, callbr,
-  invoke, resume, landingpad, catchswitch, catchpad, catchret, cleanuppad, cleanupret, personality,
+  ret, br, switch, indirectbr, unreachable, resume, callbr,
+  invoke, landingpad, catchswitch, catchpad, catchret, cleanuppad, cleanupret, personality,
 
   // The flags of operations
   nsw, nuw, exact, disjoint, nneg, samesign, inbounds, nusw, nnan, fast, ninf, nsz, arcp, contract, afn, reassoc,

@@ -155,7 +155,7 @@ export class StepRunner {
     const { formulas } = this;
     this.place(steps, bind, 0);
     // For each instruction, the condition under which control has come to it and it has not run yet.
-    const waiting = new Map<number, Expression>([[0, formulas.yes]]);
+    const waiting = new Map<number, Expression>(steps.length > 0 ? [[0, formulas.yes]] : []);
     for (let pass = 0; pass < MAX_ITERATIONS && waiting.size > 0; pass++) {
       for (const placed of this.placed) {
         const guard = waiting.get(placed.at);

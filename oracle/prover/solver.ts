@@ -1,4 +1,5 @@
 /** Z3, which is large, and so is loaded only when the first problem is put to it. */
+import { setTimeout } from "node:timers/promises";
 import type { init, Z3_context } from "z3-solver";
 import type { Problem } from "./smt.ts";
 
@@ -45,7 +46,10 @@ export class Solver {
 
   /** Its threads would keep the process alive. */
   async close(): Promise<void> {
-    (await this.loading)?.[0].em.PThread.terminateAllThreads();
+    const threads = (await this.loading)?.[0].em.PThread;
+    // One that is stopped just as it finishes makes the bindings print a complaint.
+    for (let left = 100; left > 0 && threads?.runningWorkers.length > 0; left--) await setTimeout(2);
+    threads?.terminateAllThreads();
     this.loading = undefined;
   }
 }

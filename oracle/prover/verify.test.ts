@@ -65,7 +65,7 @@ describe("a wrong rule gets its position, inputs and both results", () => {
     [
       "one constant in four thousand million",
       '{ match: x ^ c, with: { c: constant }, if: "c * 0x9e3779b1 == 77", emit: x }',
-      /c = 0xb3ea1ffd|c = 0x[\da-f]{7,8}/,
+      /c = 0x5fdd3b5d/,
     ],
     [
       "a range",
@@ -140,7 +140,9 @@ instructions:
   count:
     operands: { rd: out early GPR, t: temp GPR, a: GPR }
     does: "rd = a & 7"
-    expand: "t = andi(a, 7); rd = addi(zero, 0); again: beq(t, zero, end); rd = addi(rd, 1); t = addi(t, -1); zero = jal(again)"`);
+    expand: "t = andi(a, 7); rd = addi(zero, 0); again: beq(t, zero, end); rd = addi(rd, 1); t = addi(t, -1); zero = jal(again)"
+patterns:
+  - { match: x & 7, emit: count(x) }`);
   const [claims, verdicts] = [ownClaims(model).slice(0, 1), new Map()];
   expect((await verify(claims, model, { verdicts })).statuses).toEqual(["tested"]);
   await verify(claims, model, { verdicts, milliseconds: 30_000 });

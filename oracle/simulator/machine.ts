@@ -99,7 +99,7 @@ export class Machine {
         [loadAddress, fileSize],
       ]) {
         this.mapPages(start, size, Access.Read | access);
-        memory.toChange(start, fileSize).set(elf.contentsOf(segment));
+        if (fileSize > 0) memory.toChange(start, fileSize).set(elf.contentsOf(segment));
       }
     }
     this.symbols = new Symbols(elf.symbols());

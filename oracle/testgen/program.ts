@@ -11,14 +11,16 @@ import { SCRATCH_BYTES, type Amount, type Anchor, type Case } from "./cases.ts";
 import { fill, type Harness, type Mover, type Template, type Workers } from "./harness.ts";
 import type { Probe, Step } from "./probe.ts";
 
-/** The farthest that a tested jump is made to go, and the room left within its reach for the code around it. */
-const [MAX_DISTANCE, MARGIN] = [1 << 16, 32];
+/** The most padding that a program has for its jumps to cross, and the room left in a jump's reach for other code. */
+const [MAX_PADDING, MARGIN] = [1 << 16, 32];
 
 export class ProgramWriter {
   private readonly code: string[] = [];
   private readonly data: string[] = [];
   private readonly word: number;
   private readonly comment: string;
+  /** How much padding is still allowed. */
+  private padding: number;
   private number = 0;
   private labelCount = 0;
   private workers: Workers = [0, 0, 0];
@@ -33,6 +35,8 @@ export class ProgramWriter {
     private readonly sampler: Sampler,
   ) {
     this.word = harness.wordLoad.bytes;
+    const room = model.memory.find(({ holds }) => holds.includes("code"))?.size ?? 2 ** model.word;
+    this.padding = Math.min(MAX_PADDING, room / 8);
     this.comment = probe.cpu.target.machineCode.dialect.comment;
   }
 
@@ -99,16 +103,19 @@ export class ProgramWriter {
     const { sampler, harness, probe } = this;
     const reachOf = ({ form }: Step, backward: boolean): number => {
       const kind = probe.forms[form].operands[probe.forms[form].relative];
-      return kind === undefined ? MAX_DISTANCE : backward ? -kind.min : kind.max;
+      return kind === undefined ? 4 * MARGIN : backward ? -kind.min : kind.max;
     };
     const last = steps[steps.length - 1];
     const backward = sampler.oneIn(2) && reachOf(last, true) > MARGIN + 16 * steps.length;
     const reach =
-      Math.min(reachOf(last, backward), reachOf(harness.jump, false) / 2, MAX_DISTANCE) -
+      Math.min(reachOf(last, backward), reachOf(harness.jump, false) / 2, this.padding / 2) -
       MARGIN -
       (backward ? 16 * steps.length : 0);
     const { codeAlignment } = probe.cpu.target.machineCode;
-    const gap = `\t.space ${codeAlignment * sampler.below(Math.max(0, reach >> sampler.pick([0, 0, 4, 8])) / codeAlignment)}`;
+    const size =
+      codeAlignment * sampler.below(Math.max(0, reach >> sampler.pick([0, 0, 4, 8])) / codeAlignment);
+    const gap = `\t.space ${size}`;
+    this.padding -= size;
     const landing = (): void => {
       this.code.push(`${this.label("target")}:`);
       this.emit(harness.jump, ifSo);

@@ -54,7 +54,11 @@ export function readTerminator(reader: ValueReader, signature: Signature): void 
   else if (token === Token.ret) readReturn(reader, signature);
   else if (token === Token.switch) readSwitch(reader);
   else if (token === Token.indirectbr) readIndirectBranch(reader);
-  else reader.emit.instruction(Op.Unreachable, NO_TYPE, 0, 0, Flag.None);
+  else {
+    // Rust leaves `resume` in blocks that only unwinding could reach, even where nothing can unwind.
+    if (token === Token.resume) reader.pushTyped();
+    reader.emit.instruction(Op.Unreachable, NO_TYPE, 0, 0, Flag.None);
+  }
 }
 
 function readBlockName({ scanner, locals, emit }: ValueReader): Block {
