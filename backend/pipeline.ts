@@ -8,6 +8,8 @@ import { reduceStrength } from "./passes/reduce-strength.ts";
 import { frame } from "./passes/frame.ts";
 import { placeBlocks } from "./passes/place-blocks.ts";
 import { relax } from "./passes/relax.ts";
+import { foldBranches } from "./passes/fold-branches.ts";
+import { sink } from "./passes/sink.ts";
 import { constrain } from "./select/constrain.ts";
 import { select } from "./select/select.ts";
 
@@ -15,10 +17,12 @@ export const PIPELINE: readonly Pass[] = [
   reduceStrength,
   legalize,
   combine,
+  sink,
   select,
   constrain,
   allocate,
   frame,
+  foldBranches,
   placeBlocks,
   expand,
   relax,

@@ -4,6 +4,7 @@ import {
   ALL_ONES,
   blockOperand,
   isConstant,
+  isSmall,
   NO_BLOCK,
   NO_INST,
   NO_OPERAND,
@@ -209,8 +210,8 @@ export class Control {
     if (!this.canShare(condition)) {
       const detour = to.newBlock();
       const join = to.newBlock();
-      // A constant is loaded on the detour, so that the straight path does nothing.
-      const detourIfTrue = isConstant(yes) && !isConstant(no);
+      // The arm with work of its own gets the detour, so that the straight path may do nothing.
+      const detourIfTrue = this.workFor(yes) > this.workFor(no);
       this.branchIf(condition, detourIfTrue ? detour : join, detourIfTrue ? join : detour, 0);
       this.trueFrom = detourIfTrue ? detour : to.block;
       this.falseFrom = detourIfTrue ? to.block : detour;
@@ -223,6 +224,14 @@ export class Control {
     const phi = this.phi(type, this.arriving(yes, 1), this.trueFrom);
     this.addInput(phi, this.arriving(no, 3), this.falseFrom);
     return to.fn.operand(phi, 0);
+  }
+
+  /** A guess at what it takes to make a value for the selection alone. */
+  private workFor(value: Operand): number {
+    const { fn, block } = this.to;
+    const inst = fn.definition(value);
+    if (inst === NO_INST) return isSmall(value) ? 2 : 3;
+    return fn.parent(inst) === block && fn.opcode(inst) < Op.Concat ? 1 + inst / (fn.instCount + 1) : 0;
   }
 
   /** What a value was on one way into the current block, if an earlier selection there made it. */

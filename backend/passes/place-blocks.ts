@@ -1,19 +1,17 @@
 /**
- * Orders blocks so that few jumps run. Branches are first threaded past empty blocks; then blocks are
- * chained along their heaviest edges (Pettis and Hansen), and chains that rarely run go last.
+ * Orders blocks so that few jumps run. Blocks are chained along their heaviest edges (Pettis and Hansen), and
+ * chains that rarely run go last.
  */
-import { conditionalBranch, firstTerminator, type Edge } from "../analysis/graph.ts";
+import type { Edge } from "../analysis/graph.ts";
 import { filled, WeightOrder, withRoom } from "../columns.ts";
 import type { Context, Pass } from "../context.ts";
-import { Cursor } from "../mir/cursor.ts";
-import { Flag } from "../mir/flags.ts";
-import { NO_LABEL, type MachineFunction } from "../mir/function.ts";
-import { blockOf, blockOperand, isBlock, NO_BLOCK, NO_INST, type Block } from "../mir/operand.ts";
+import type { MachineFunction } from "../mir/function.ts";
+import { NO_BLOCK, type Block } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
 
 export const placeBlocks: Pass = {
   name: "place-blocks",
-  description: "thread jumps and order the blocks so that likely paths fall through",
+  description: "order the blocks so that likely paths fall through",
   optional: true,
   create(context) {
     const placer = new Placer(context);
@@ -24,12 +22,9 @@ export const placeBlocks: Pass = {
 /** What a taken branch costs beside an extra jump. */
 const TAKEN_COST = 0.3;
 const COLD_FREQUENCY = 0.02;
-/** A returning block of at most this many instructions replaces a jump to it. */
-const MAX_DUPLICATED = 2;
 
 class Placer {
   private readonly fn: MachineFunction;
-  private readonly cursor: Cursor;
   private readonly edges = new WeightOrder();
   private followers = new Int32Array(0);
   /** For the first and the last block of a chain, the one at its other end. */
@@ -38,64 +33,15 @@ class Placer {
 
   constructor(private readonly context: Context) {
     this.fn = context.fn;
-    this.cursor = new Cursor(context.fn);
   }
 
   run(): void {
-    const { fn, context } = this;
+    const { fn } = this;
     if (fn.layout.length === 1) return;
-    for (let i = 0; i < fn.layout.length; i++) this.removeIdleCopies(fn.layout.at(i));
-    for (let i = 0; i < fn.layout.length; i++) this.thread(fn.layout.at(i));
-    context.flow.invalidate();
     this.chain();
     fn.layout.clear();
     this.appendChains(false);
     this.appendChains(true);
-  }
-
-  private removeIdleCopies(block: Block): void {
-    const { fn } = this;
-    for (let inst = fn.first(block); inst !== NO_INST && fn.opcode(inst) === Op.Copy; inst = fn.next(inst)) {
-      if (fn.operand(inst, 0) === fn.operand(inst, 1)) fn.remove(inst);
-    }
-  }
-
-  private thread(block: Block): void {
-    const { fn } = this;
-    const branch = conditionalBranch(fn, block);
-    for (let inst = firstTerminator(fn, block); inst !== NO_INST; inst = fn.next(inst)) {
-      for (let i = 0; i < fn.operandCount(inst); i++) {
-        if (isBlock(fn.operand(inst, i)))
-          fn.setOperand(inst, i, blockOperand(this.destination(blockOf(fn.operand(inst, i)))));
-      }
-    }
-    const jump = fn.last(block);
-    if (fn.opcode(jump) !== Op.Jump || branch !== NO_INST) return;
-    const target = blockOf(fn.operand(jump, 0));
-    if (!this.isShortExit(target)) return;
-    fn.remove(jump);
-    this.cursor.moveToEnd(block);
-    for (let inst = fn.first(target); inst !== NO_INST; inst = fn.next(inst)) this.cursor.repeat(inst);
-  }
-
-  /** Where control goes on from a block that does nothing but jump. The bound ends an empty loop. */
-  private destination(block: Block): Block {
-    const { fn } = this;
-    for (let steps = 0; steps < 8; steps++) {
-      const jump = fn.first(block);
-      if (fn.opcode(jump) !== Op.Jump || fn.label(block) !== NO_LABEL || (fn.flags(jump) & Flag.Cold) !== 0)
-        break;
-      block = blockOf(fn.operand(jump, 0));
-    }
-    return block;
-  }
-
-  private isShortExit(block: Block): boolean {
-    const { fn } = this;
-    let inst = fn.first(block);
-    const limit = this.context.subtarget.optimiseForSize ? 1 : MAX_DUPLICATED;
-    for (let length = 1; length < limit && inst !== fn.last(block); length++) inst = fn.next(inst);
-    return fn.opcode(inst) === Op.Return;
   }
 
   private chain(): void {

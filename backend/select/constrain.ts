@@ -10,6 +10,7 @@ import type { Context, Pass } from "../context.ts";
 import { Cursor } from "../mir/cursor.ts";
 import { NO_CLASS, type MachineFunction } from "../mir/function.ts";
 import {
+  blockOf,
   isRegister,
   isSlot,
   isSmall,
@@ -66,10 +67,43 @@ class Constrainer {
     if (fn.resultCount(inst) === 1) {
       const result = fn.operand(inst, 0);
       if (isValue(result)) fn.setClass(valueOf(result), subtarget.classFor(type), subtarget.storedType(type));
+      if (op === Op.Phi && this.context.optimise) this.loadInputs(inst);
       if (op === Op.Copy && !isValue(fn.operand(inst, 1)) && !isRegister(fn.operand(inst, 1)))
         fn.setOpcode(inst, Op.Constant);
     } else if (op === Op.JumpIndirect || (op === Op.Call && !this.isDirectCallee(fn.operand(inst, 0)))) {
       fn.setOperand(inst, 0, this.inClass(inst, fn.operand(inst, 0), subtarget.wordClass, subtarget.word));
+    }
+  }
+
+  /** A literal that would need a block of its own on a likely edge, or is dear in a loop, is loaded ahead. */
+  private loadInputs(phi: Inst): void {
+    const { fn, context } = this;
+    const { flow, subtarget } = context;
+    const type = subtarget.storedType(fn.type(phi));
+    for (let i = 1; i < fn.operandCount(phi); i += 2) {
+      const literal = fn.operand(phi, i);
+      if (isValue(literal)) continue;
+      const from = blockOf(fn.operand(phi, i + 1));
+      const graph = flow.graph();
+      const first = graph.firstOut(from);
+      const edge = graph.target(first) === fn.parent(phi) ? first : first + 1;
+      if (!isSmall(literal) && !isSlot(literal) && this.hoisted(from) !== from) {
+        fn.setOperand(phi, i, this.load(firstTerminator(fn, from), literal, type));
+      } else if (
+        graph.successorCount(from) === 2 &&
+        flow.frequencies().chance(edge) > 0.3 &&
+        flow.loops().loopOf(fn.parent(phi)) !== fn.parent(phi)
+      ) {
+        const other = graph.target(edge === first ? first + 1 : first);
+        const rejoins =
+          graph.successorCount(other) === 1 && graph.target(graph.firstOut(other)) === fn.parent(phi);
+        if (rejoins)
+          fn.setOperand(
+            phi,
+            i,
+            this.copyBefore(firstTerminator(fn, from), literal, subtarget.classFor(type), type),
+          );
+      }
     }
   }
 
