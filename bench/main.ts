@@ -6,12 +6,15 @@ import { PROGRAMS } from "../tests/support/programs.ts";
 import { codeQuality, compileCost, generationCost } from "./compiler.ts";
 import { machineCodeCost } from "./machine-code.ts";
 import type { Options, Section } from "./measure.ts";
+import { proofCost, simulationSpeed } from "./oracle.ts";
 
 const SECTIONS: Readonly<Record<string, Section>> = {
   compile: compileCost,
   code: codeQuality,
   gen: generationCost,
   tools: machineCodeCost,
+  run: simulationSpeed,
+  verify: proofCost,
 };
 
 const command = new Command("npm run bench --");

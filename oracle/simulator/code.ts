@@ -7,6 +7,7 @@ import type { Cpu } from "./cpu.ts";
 import { COMPUTED, MAX_INSTRUCTION_BYTES, type Instruction } from "./instruction.ts";
 
 const MAX_UNIT = 6000;
+const MAX_CALLEES = 2;
 
 export class Unit {
   readonly instructions = new Map<number, Instruction>();
@@ -71,6 +72,8 @@ export class Code {
     if (instruction?.target !== COMPUTED || instruction.targets.includes(target)) return;
     if (!instruction.calls && this.returnSites.has(target)) return;
     this.reach(instruction, target);
+    const { callees } = instruction;
+    if (instruction.calls && callees.length < MAX_CALLEES && !callees.includes(target)) callees.push(target);
     if (!instruction.calls && this.unitAt(target) === this.unitAt(address)) instruction.targets.push(target);
   }
 

@@ -7,7 +7,15 @@ import type { Behaviour } from "./behaviour.ts";
 import { Code, type Unit } from "./code.ts";
 import type { Cpu } from "./cpu.ts";
 import type { Instruction } from "./instruction.ts";
-import { ARRIVED, decliningHandler, handlerBody, loopBody, UNWIND } from "./interpreter.ts";
+import {
+  ARRIVED,
+  decliningHandler,
+  FIRST_HANDLER_SLOT,
+  handlerBody,
+  loopBody,
+  RESUME_SLOT,
+  UNWIND,
+} from "./interpreter.ts";
 import { At, Field, recordAt, type RecordLayout } from "./layout.ts";
 import { execute } from "./reference.ts";
 import { canLower } from "./translate/lowering.ts";
@@ -37,7 +45,7 @@ export class Engine {
   private readonly records: RecordLayout;
   private readonly imports: Imports;
   private readonly resume: WasmFunction;
-  /** The table holds a handler for each instruction from slot 1 on, and then the units. */
+
   private slotCount: number;
   private readonly lowerable = new Map<Behaviour, boolean>();
   private readonly unhandled = new Set<Behaviour>();
@@ -61,7 +69,7 @@ export class Engine {
       addressShift: Math.log2(target.machineCode.codeAlignment),
       sizeShift: Math.ceil(Math.log2(Field.Operands + 8 * operands)),
     };
-    this.slotCount = 1 + target.simulation.meanings.length;
+    this.slotCount = FIRST_HANDLER_SLOT + target.simulation.meanings.length;
     const table = new WebAssembly.Table({ element: "anyfunc", initial: this.slotCount + 64 });
     const functions: Imports["functions"] = [
       [(pc) => this.fillRecord(this.code.at(pc >>> 0)), 1],
@@ -71,7 +79,8 @@ export class Engine {
     ];
     const bodies = [loopBody(this.records, true), loopBody(this.records, false), decliningHandler()];
     const [resume, interpret, decline] = instantiate(bodies, { memory: memory.wasm, table, functions });
-    for (let slot = 0; slot < this.slotCount; slot++) table.set(slot, decline);
+    for (let slot = 0; slot < this.slotCount; slot++)
+      table.set(slot, slot === RESUME_SLOT ? resume : decline);
     this.resume = resume;
     this.imports = { memory: memory.wasm, table, functions: [...functions, [resume, 3], [interpret, 3]] };
     memory.onCodeChange = (address, size) => this.code.overlaps(address, size) && this.forget();
@@ -114,7 +123,7 @@ export class Engine {
     this.code.clear();
     this.warm.clear();
     this.due = [];
-    this.slotCount = 1 + this.cpu.target.simulation.meanings.length;
+    this.slotCount = FIRST_HANDLER_SLOT + this.cpu.target.simulation.meanings.length;
     this.wantsControl = true;
     view.setInt32(At.Fuel, 0);
   }
@@ -128,7 +137,7 @@ export class Engine {
     if (evicted !== undefined) this.readRecord(evicted);
     memory.bytes.fill(0, record, record + Field.Operands);
     view.setInt32(record + Field.Tag, ~address, true);
-    view.setUint16(record + Field.Handler, 1 + behaviour.id, true);
+    view.setUint16(record + Field.Handler, FIRST_HANDLER_SLOT + behaviour.id, true);
     view.setInt32(record + Field.LastTarget, instruction.target, true);
     view.setUint8(record + Field.Size, instruction.next - address);
     behaviour.operands.forEach(({ kind }, position) => {
@@ -163,7 +172,7 @@ export class Engine {
       behaviours.map((behaviour) => handlerBody(this.cpu, behaviour)),
       this.imports,
     );
-    behaviours.forEach(({ id }, index) => this.imports.table.set(1 + id, handlers[index]));
+    behaviours.forEach(({ id }, index) => this.imports.table.set(FIRST_HANDLER_SLOT + id, handlers[index]));
     this.unhandled.clear();
     this.unhandledRuns = 0;
   }

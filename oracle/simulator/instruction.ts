@@ -24,6 +24,8 @@ export class Instruction {
   careful = false;
   /** The places in its own unit that a computed jump has gone to. */
   readonly targets: number[] = [];
+  /** The first few addresses that a computed call has gone to. */
+  readonly callees: number[] = [];
 
   /**
    * `form` is what the bytes spell, which may be a short form of the instruction that `behaviour` describes.

@@ -27,6 +27,10 @@ const { I32, I64 } = ValueType;
 export const ARRIVED = 0;
 export const UNWIND = 1;
 
+/** The table holds a handler that declines, then the loop, then a handler for each instruction, and then the units. */
+export const RESUME_SLOT = 1;
+export const FIRST_HANDLER_SLOT = 2;
+
 /** The functions that every module can call, by index. */
 export enum Callee {
   /** `(pc)`: fills the record of an instruction. */

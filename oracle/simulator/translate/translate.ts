@@ -6,7 +6,7 @@
 import type { Unit } from "../code.ts";
 import type { Cpu } from "../cpu.ts";
 import { COMPUTED, type Instruction } from "../instruction.ts";
-import { ARRIVED, Callee, UNWIND } from "../interpreter.ts";
+import { ARRIVED, Callee, RESUME_SLOT, UNWIND } from "../interpreter.ts";
 import { At, SLACK } from "../layout.ts";
 import { Body, constantOf, type Input, type Label, type Value } from "../wasm/body.ts";
 import { Control, ValueType, Wasm } from "../wasm/opcodes.ts";
@@ -17,8 +17,8 @@ import type { Cell, Jump, Reach, Site } from "./lowering.ts";
 
 const { I32, I64 } = ValueType;
 
-/** Translated calls nest this deep, which the host's stack has ample room for. */
-const MAX_DEPTH = 400;
+/** Half of the host's stack is for translated calls. A frame may hold every register, and so many temporaries. */
+const [STACK_BYTES, TEMPORARIES] = [480 << 10, 150];
 /** V8 does not switch a running loop to optimised code, so a function is left after this many iterations. */
 const ITERATIONS = 1 << 14;
 const NO_DESTINATION = -1;
@@ -84,7 +84,8 @@ class Translator implements Site {
 
   run([first, ...others]: readonly number[]): Body {
     const { body, pc } = this;
-    body.when(body.op(Wasm.GtU, body.parameters[2], MAX_DEPTH), () => {
+    const maxDepth = Math.floor(STACK_BYTES / (8 * (this.cpu.registers.all.length + TEMPORARIES)));
+    body.when(body.op(Wasm.GtU, body.parameters[2], maxDepth), () => {
       body.store(4, 0, At.Pc, pc);
       body.branch(this.unwind);
     });
@@ -259,11 +260,18 @@ class Translator implements Site {
     const { body, cache } = this;
     cache.storeResidents();
     const inputs = [target, this.instruction.next, body.op(Wasm.Add, body.parameters[2], 1)];
-    const outcome =
-      target.constant === undefined
-        ? body.call(Control.Call, Callee.Resume, inputs)
-        : body.call(Control.CallIndirect, this.options.slotFor(Number(target.constant)), inputs);
-    body.branchIf(outcome, this.unwind);
+    // A computed call mostly goes where it went before, and then need not be looked up.
+    const known = target.constant === undefined ? this.instruction.callees : [Number(target.constant)];
+    const slot = known.reduce(
+      (otherwise, address) =>
+        body.select(
+          body.op(Wasm.Eq, target, address),
+          constantOf(I32, this.options.slotFor(address)),
+          otherwise,
+        ),
+      constantOf(I32, RESUME_SLOT),
+    );
+    body.branchIf(body.call(Control.CallIndirect, slot, inputs), this.unwind);
     cache.reload();
   }
 
