@@ -1,6 +1,7 @@
 /** Compiles a module of LLVM IR, one function at a time, into an ELF object or assembly text. */
+import { InlineAssembler } from "./assembler/assemble.ts";
 import { Context, Frame } from "./context.ts";
-import { fail, nearestMatch, UserError, type SourceFile } from "./diagnostics.ts";
+import { fail, nearestMatch, UserError, type SourceFile, type Span } from "./diagnostics.ts";
 import { CodeEmitter } from "./emit/code.ts";
 import { ModuleData } from "./emit/data.ts";
 import type { FunctionAttributes, FunctionDefinition, Module } from "./ir/module.ts";
@@ -43,11 +44,15 @@ export function compile(
     abi: abi.name,
     features: has,
   });
-  if (module.assembly.length > 0) fail(module.assembly[0].span, "module assembly is not supported");
+  let assembler: InlineAssembler | undefined;
+  const assemble = (text: string, span: Span): void =>
+    (assembler ??= new InlineAssembler(streamer)).assemble(text, span);
+  if (module.assembly.length > 0)
+    assemble(module.assembly.map(({ text }) => text).join("\n"), module.assembly[0].span);
   const context = new Context(module, new ModuleData(module, target, streamer), subtargets.ofModule);
   context.verify = options.verify ?? false;
   const steps = PIPELINE.map((pass) => ({ pass, run: pass.create(context) }));
-  const emitter = new CodeEmitter(context, streamer);
+  const emitter = new CodeEmitter(context, streamer, assemble);
   const print = (): string => printFunction(context);
 
   for (const definition of module.functions) {
@@ -56,6 +61,7 @@ export function compile(
     context.optimise = options.level !== "0" && !attributes.unoptimised;
     context.frame = new Frame();
     context.frame.usesFramePointer = attributes.keepFramePointer;
+    context.frame.naked = attributes.naked;
     context.flow.invalidate();
     definition.read(context.fn);
     options.afterPass?.("read", print);
@@ -76,6 +82,7 @@ export function compile(
   }
   context.data.emitRest();
   streamer.section({ name: STACK_NOTE, type: SectionType.Contents, flags: 0 });
+  assembler?.finish();
   return streamer.finish();
 }
 

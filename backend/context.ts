@@ -18,6 +18,8 @@ export class Frame {
   outgoingBytes = 0;
   /** Bytes at the top of the frame, where a variadic function stores its argument registers. */
   variadicBytes = 0;
+  /** Whether the function saves nothing and takes no stack, as one that runs before there is any must. */
+  naked = false;
   /** The distance from the stack pointer at entry down to where the body has it. */
   size = 0;
   /** The same, down to the frame pointer. */

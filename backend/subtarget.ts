@@ -8,6 +8,12 @@ import { Plan, Way } from "./target/legalization.ts";
 import { FIRST_TARGET_OPCODE, Op, type Opcode } from "./target/operations.ts";
 import { bitsOf, F128, F32, F64, isFloat, NO_TYPE, type Type } from "./target/types.ts";
 
+export interface AssemblyInfo extends InstructionInfo {
+  readonly template: string;
+  /** For each number in the template, the operand that it stands for, and whether that is an address. */
+  readonly named: readonly { readonly operand: number; readonly indirect: boolean }[];
+}
+
 export class Subtarget {
   readonly word: Type;
   readonly wordBytes: number;
@@ -15,6 +21,7 @@ export class Subtarget {
   readonly files: RegisterFiles;
   readonly wordClass: number;
   readonly optimiseForSize: boolean;
+  private readonly instructions: InstructionInfo[];
   private readonly floatClasses: number[];
   private readonly members: Set<Register>[];
   private readonly zeros: Register[];
@@ -24,6 +31,7 @@ export class Subtarget {
     readonly has: Uint8Array,
     readonly abi: AbiInfo,
   ) {
+    this.instructions = [...target.instructions];
     this.word = target.word;
     this.wordBytes = bitsOf(target.word) / 8;
     this.optimiseForSize = has[target.sizeFeature] !== 0;
@@ -39,7 +47,20 @@ export class Subtarget {
   }
 
   info(opcode: Opcode): InstructionInfo {
-    return this.target.instructions[opcode - FIRST_TARGET_OPCODE];
+    return this.instructions[opcode - FIRST_TARGET_OPCODE];
+  }
+
+  /** Gives a statement of inline assembly an opcode, which holds until `forgetAssembly`. */
+  defineAssembly(info: AssemblyInfo): Opcode {
+    return FIRST_TARGET_OPCODE + this.instructions.push(info) - 1;
+  }
+
+  isAssembly(opcode: Opcode): boolean {
+    return opcode >= FIRST_TARGET_OPCODE + this.target.instructions.length;
+  }
+
+  forgetAssembly(): void {
+    this.instructions.length = this.target.instructions.length;
   }
 
   hasRule(op: Op, type: Type, source = NO_TYPE): boolean {

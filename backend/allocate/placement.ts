@@ -1,5 +1,6 @@
 /** Collects the allocator's moves by place, then puts each set in the code, splitting an edge where it must. */
-import { conditionalBranch, retarget, type Edge } from "../analysis/graph.ts";
+import { conditionalBranch, firstTerminator, retarget, type Edge } from "../analysis/graph.ts";
+import { Flag } from "../mir/flags.ts";
 import { Cursor } from "../mir/cursor.ts";
 import { isRegister, NO_INST, registerOf, type Block, type Register } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
@@ -65,7 +66,7 @@ export class Placement {
     if (fn.opcode(fn.last(from)) === Op.Jump && branch === NO_INST) cursor.moveBefore(fn.last(from));
     else if (graph.predecessorCount(to) === 1) cursor.moveToStart(to);
     else if (branch !== NO_INST && hoistable !== undefined && this.hoist(edge, hoistable))
-      cursor.moveBefore(branch);
+      cursor.moveBefore(firstTerminator(fn, from));
     else cursor.moveBefore(fn.last(this.splitEdge(from, to)));
   }
 
@@ -84,11 +85,13 @@ export class Placement {
       graph.rank(from) < graph.rank(to);
     if (!pays || entersLoop || this.hoistedInto.has(from)) return false;
     const end = numbering.end(from);
+    let start = end - 4;
+    while (this.state.fn.flags(numbering.instAt(start)) & Flag.Glued) start -= 2;
     for (const { target } of moves) {
       if (!isRegister(target)) return false;
       const register = registerOf(target);
       if (
-        (occupancy.busyIn(files.fileOfRegister[register], end - 4, end) & files.maskOfRegister[register]) !==
+        (occupancy.busyIn(files.fileOfRegister[register], start, end) & files.maskOfRegister[register]) !==
         0
       )
         return false;

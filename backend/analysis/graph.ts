@@ -1,5 +1,6 @@
 /** The control-flow graph of the blocks that the entry reaches. It is a snapshot: compute it again after a change. */
 import { filled, IntList, withRoom } from "../columns.ts";
+import { Flag } from "../mir/flags.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import { blockOf, blockOperand, isBlock, NO_INST, type Block, type Inst } from "../mir/operand.ts";
 import { FIRST_TARGET_OPCODE, isComparingBranch, Op } from "../target/operations.ts";
@@ -164,8 +165,10 @@ export function blockOperandIndex(fn: MachineFunction, inst: Inst): number {
 
 /** The first of the instructions that end `block`. */
 export function firstTerminator(fn: MachineFunction, block: Block): Inst {
-  const branch = conditionalBranch(fn, block);
-  return branch === NO_INST ? fn.last(block) : branch;
+  let first = conditionalBranch(fn, block);
+  if (first === NO_INST) return fn.last(block);
+  while ((fn.flags(first) & Flag.Glued) !== 0 && fn.previous(first) !== NO_INST) first = fn.previous(first);
+  return first;
 }
 
 /** Makes the edge from `block` to `target` lead to `replacement`. */

@@ -6,11 +6,15 @@ import { NO_LABEL, type MachineFunction } from "../mir/function.ts";
 import { blockOf, isBlock, Kind, kindOf, NO_INST, payloadOf, type Block, type Inst } from "../mir/operand.ts";
 import { MachineInstruction, type Streamer } from "../object/streamer.ts";
 import { NO_SYMBOL, type SymbolId } from "../object/symbols.ts";
+import type { Span } from "../diagnostics.ts";
+import type { AssemblyInfo } from "../subtarget.ts";
+import { fillTemplate } from "./assembly.ts";
 import { Trait } from "../target/compiler.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
 
 export class CodeEmitter {
   private readonly fn: MachineFunction;
+  private statements = 0;
   private readonly record = new MachineInstruction();
   /** By block: the label that branches go to, if any does. */
   private branchLabels = new Int32Array(0);
@@ -20,6 +24,7 @@ export class CodeEmitter {
   constructor(
     private readonly context: Context,
     private readonly streamer: Streamer,
+    private readonly assemble: (text: string, span: Span) => void,
   ) {
     this.fn = context.fn;
   }
@@ -78,6 +83,7 @@ export class CodeEmitter {
     const { fn, record } = this;
     const { literals } = fn;
     record.opcode = fn.opcode(inst);
+    if (this.context.subtarget.isAssembly(record.opcode)) return this.sendAssembly(inst);
     const { operands } = this.context.subtarget.info(record.opcode);
     for (let i = 0; i < operands.length; i++) {
       const operand = fn.operand(inst, i);
@@ -109,6 +115,17 @@ export class CodeEmitter {
       }
     }
     this.streamer.instruction(record);
+  }
+
+  private sendAssembly(inst: Inst): void {
+    const { context, fn } = this;
+    const text = fillTemplate(
+      context,
+      inst,
+      context.subtarget.info(fn.opcode(inst)) as AssemblyInfo,
+      this.statements++,
+    );
+    this.assemble(text, { file: context.module.file, start: fn.origin(inst), end: fn.origin(inst) + 1 });
   }
 
   private setAddress(index: number, symbol: SymbolId, offset: number, operator: number): void {

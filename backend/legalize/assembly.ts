@@ -1,24 +1,217 @@
-/** Inline assembly. Only an empty template is compiled: a barrier to the optimiser, which passes values through. */
-import { payloadOf, ZERO, type Operand } from "../mir/operand.ts";
+/**
+ * Inline assembly. Each statement becomes an instruction of its own kind, described as a target's would be, so
+ * the passes that follow need know nothing of it.
+ */
+import type { InlineAssembly } from "../mir/function.ts";
+import {
+  isConstant,
+  isSymbol,
+  payloadOf,
+  registerOperand,
+  ZERO,
+  type Operand,
+  type Register,
+} from "../mir/operand.ts";
+import { Trait, type OperandInfo } from "../target/compiler.ts";
+import { Op } from "../target/operations.ts";
+import { asInteger, isFloat, NO_TYPE, type Type } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
+
+/** One of the operands that the template can name. */
+interface Constraint {
+  readonly code: string;
+  readonly isResult: boolean;
+  readonly early: boolean;
+  /** Whether the operand is the address of what the statement reads or writes. */
+  readonly indirect: boolean;
+  /** Its position among the results or among the arguments. */
+  readonly index: number;
+}
+
+/** An operand of the instruction. */
+interface Bound {
+  operand: Operand;
+  info: OperandInfo;
+}
 
 /** The operands have been described to `to.calls`, as for a call. */
 export function lowerAssembly(to: Builder, index: Operand): void {
-  const { template, constraints } = to.fn.assemblies[payloadOf(index)];
-  if (template.trim() !== "")
-    to.context.unsupported("inline assembly with instructions in it is not supported");
+  const statement = to.fn.assemblies[payloadOf(index)];
   const { arguments: inputs, results } = to.calls;
-  const items = constraints.split(",").filter((item) => item !== "" && !item.startsWith("~"));
-  const outputs = items.flatMap((item, position) => (/^=[^*]/.test(item) ? [position] : []));
-  const passed = items.filter((item) => !/^=[^*]/.test(item));
-  if (outputs.length !== results.length || passed.length !== inputs.length) {
+  const counts = [0, 0];
+  const constraints = statement.constraints.split(",").flatMap((text): Constraint[] => {
+    if (text === "" || text[0] === "~") return [];
+    const [, marks, code] = /^([=&*%]*)(.*)$/s.exec(text) as RegExpExecArray;
+    const isResult = marks.includes("=") && !marks.includes("*");
+    return [
+      {
+        code,
+        isResult,
+        early: marks.includes("&"),
+        indirect: marks.includes("*"),
+        index: counts[Number(isResult)]++,
+      },
+    ];
+  });
+  if (counts[0] !== inputs.length || counts[1] !== results.length) {
     to.context.unsupported("inline assembly with aggregate or vector operands is not supported");
   }
-  for (const [result, position] of outputs.entries()) {
-    const tied = passed.indexOf(String(position));
-    const same = tied >= 0 && inputs.types.at(tied) === results.types.at(result);
-    if (tied >= 0 && !same)
+  if (statement.template.trim() === "" && !/\{(?!memory\})/.test(statement.constraints))
+    passThrough(to, constraints);
+  else new Lowering(to, statement, constraints).run();
+}
+
+/** An empty statement is only a barrier to the optimiser, whose work is done; so it may have operands of any type. */
+function passThrough(to: Builder, constraints: readonly Constraint[]): void {
+  const { arguments: inputs, results } = to.calls;
+  for (const [position, { isResult, index }] of constraints.entries()) {
+    if (!isResult) continue;
+    const tied = constraints.find(({ code }) => code === String(position));
+    if (tied && inputs.types.at(tied.index) !== results.types.at(index)) {
       to.context.unsupported("inline assembly that ties operands of different types is not supported");
-    results.values.items[result] = same ? inputs.values.at(tied) : ZERO;
+    }
+    results.values.items[index] = tied ? inputs.values.at(tied.index) : ZERO;
+  }
+}
+
+const IMMEDIATE: OperandInfo = {
+  registerClass: -1,
+  type: NO_TYPE,
+  early: false,
+  tiedTo: -1,
+  min: 0,
+  max: 0,
+  align: 1,
+  operators: [],
+};
+/** What one statement of a template is taken to need at most. */
+const BYTES_PER_STATEMENT = 8;
+
+class Lowering {
+  /** By constraint. */
+  private readonly bound: Bound[] = [];
+
+  constructor(
+    private readonly to: Builder,
+    private readonly statement: InlineAssembly,
+    private readonly constraints: readonly Constraint[],
+  ) {}
+
+  run(): void {
+    const { to, constraints, bound, statement } = this;
+    const { fn, subtarget } = to;
+    const { arguments: inputs, results } = to.calls;
+    const outputs = constraints.flatMap((constraint, position) => {
+      if (!constraint.isResult) return [];
+      const info = this.inRegister(constraint, results.types.at(constraint.index));
+      return (bound[position] = { operand: this.fixedRegister(constraint.code) ?? fn.newValue(), info });
+    });
+    const others: Bound[] = [];
+    const ties: [Bound, Operand][] = [];
+    const copies: [Operand, Type, Operand][] = [];
+    for (const [position, constraint] of constraints.entries()) {
+      if (constraint.isResult) continue;
+      const [type, value] = [inputs.types.at(constraint.index), inputs.values.at(constraint.index)];
+      const partner = /^\d+$/.test(constraint.code) ? Number(constraint.code) : undefined;
+      if (partner !== undefined && !constraints[partner]?.isResult)
+        to.context.unsupported("this tied operand of inline assembly has no result");
+      if (partner === undefined && this.isImmediate(constraint, value)) {
+        others.push((bound[position] = { operand: value, info: IMMEDIATE }));
+        continue;
+      }
+      const info = partner === undefined ? this.inRegister(constraint, type) : bound[partner].info;
+      const held = this.convert(info.type, type, value);
+      const fixed = this.fixedRegister(constraints[partner ?? position].code);
+      if (fixed !== undefined) copies.push([fixed, info.type, held]);
+      if (partner !== undefined && fixed === undefined) ties.push([(bound[position] = bound[partner]), held]);
+      else
+        others.push(
+          (bound[position] = {
+            operand: fixed ?? to.emit(Op.Copy, info.type, NO_TYPE, held),
+            info: { ...info, early: false },
+          }),
+        );
+    }
+    const operands = [...outputs, ...others];
+    ties.forEach(([output], index) => (output.info = { ...output.info, tiedTo: operands.length + index }));
+
+    const opcode = subtarget.defineAssembly({
+      name: "asm",
+      bytes: BYTES_PER_STATEMENT * statement.template.split(/[\n;]/).length,
+      traits: Trait.SideEffects,
+      resultCount: outputs.length,
+      operands: operands.map(({ info }) => info),
+      implicitReads: [],
+      implicitWrites: [...statement.constraints.matchAll(/~\{(.*?)\}/g)].flatMap(
+        ([, name]) => this.registerNamed(name) ?? [],
+      ),
+      base: -1,
+      offset: -1,
+      inverse: -1,
+      template: statement.template,
+      named: constraints.map(({ indirect }, position) => ({
+        operand: operands.indexOf(bound[position]),
+        indirect,
+      })),
+    });
+    for (const [register, type, value] of copies) to.define(Op.Copy, type, register, value);
+    const all = [...operands.map(({ operand }) => operand), ...ties.map(([, value]) => value)];
+    const inst = to.add(opcode, NO_TYPE, outputs.length, all.length);
+    all.forEach((operand, index) =>
+      index < outputs.length ? fn.setResult(inst, index, operand) : fn.setOperand(inst, index, operand),
+    );
+    const values = outputs.map(({ operand, info }) => to.emit(Op.Copy, info.type, NO_TYPE, operand));
+    values.forEach(
+      (value, index) =>
+        (results.values.items[index] = this.convert(
+          results.types.at(index),
+          outputs[index].info.type,
+          value,
+        )),
+    );
+  }
+
+  private isImmediate({ code, indirect }: Constraint, value: Operand): boolean {
+    if (indirect || code[0] === "{" || (/[rg]/.test(code) && !/[insX]/.test(code))) return false;
+    return (isConstant(value) && /[inI-PX]/.test(code)) || (isSymbol(value) && /[isSX]/.test(code));
+  }
+
+  private inRegister({ code, early, indirect }: Constraint, type: Type): OperandInfo {
+    const { subtarget, word, context } = this.to;
+    const fixed = code[0] === "{" ? this.registerNamed(code.slice(1, -1)) : undefined;
+    const isHard = subtarget.isHardFloat(type);
+    const asFloat =
+      isHard &&
+      (fixed === undefined ? /[fwX]/.test(code) : subtarget.contains(subtarget.classFor(type), fixed));
+    const asWord =
+      fixed === undefined
+        ? code[0] !== "{" && (indirect ? /[moAQgX]/ : /[rgpX]/).test(code)
+        : subtarget.contains(subtarget.wordClass, fixed);
+    if (!asFloat && (!asWord || asInteger(type) > word)) {
+      context.unsupported(`the inline assembly constraint '${code}' is not supported for this operand`, {
+        fix: "use r, f, m, a constant with i, or a register that the spec names; an operand must fit one register",
+      });
+    }
+    const held = asFloat ? type : word;
+    return { ...IMMEDIATE, registerClass: subtarget.classFor(held), type: held, early };
+  }
+
+  /** Moves a float into or out of an integer register. */
+  private convert(type: Type, source: Type, value: Operand): Operand {
+    if (isFloat(type) === isFloat(source)) return value;
+    return isFloat(type)
+      ? this.to.convert(Op.Bitcast, type, asInteger(type), value)
+      : this.to.convert(Op.Bitcast, asInteger(source), source, value);
+  }
+
+  private fixedRegister(code: string): Operand | undefined {
+    const register = code[0] === "{" ? this.registerNamed(code.slice(1, -1)) : undefined;
+    return register === undefined ? undefined : registerOperand(register);
+  }
+
+  /** Front ends list clobbers such as `memory` and `cc` that name no register. */
+  private registerNamed(name: string): Register | undefined {
+    const id = this.to.subtarget.target.registers.findIndex(({ names }) => names.includes(name));
+    return id < 0 ? undefined : (id as Register);
   }
 }

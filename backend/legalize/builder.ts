@@ -23,7 +23,8 @@ import {
 import type { Block, Inst, Operand } from "../mir/operand.ts";
 import type { Subtarget } from "../subtarget.ts";
 import { Extension, isOddWidth, Way, type Action, type Rewriter } from "../target/legalization.ts";
-import { isCommutative, isFoldable, isIntegerComparison, Op, operationName } from "../target/index.ts";
+import { isFoldable } from "../target/fold.ts";
+import { isCommutative, isIntegerComparison, Op, operationName } from "../target/operations.ts";
 import {
   bitsOf,
   halfOf,
@@ -39,6 +40,7 @@ import { Calls } from "./calls.ts";
 import { Control } from "./control.ts";
 import { convert, extend } from "./conversions.ts";
 import { divideInLoop } from "./division.ts";
+import { shiftInSteps } from "./shifts.ts";
 import { simplify } from "./simplify.ts";
 import { widen } from "./widen.ts";
 
@@ -238,6 +240,7 @@ export class Builder extends Cursor implements Rewriter {
     if (action.rewrite !== undefined) return action.rewrite(this, type, source, a, b, c);
     if (action.way === Way.Widen) return widen(this, op, type, action.wider, a, b);
     if (action.way === Way.Call) return this.calls.operation(action, op, type, source, a, b, c);
+    if (action.way === Way.Steps) return shiftInSteps(this, op, type, a, b);
     if (action.way !== Way.Branch) return this.noWay(op, type, source);
     return isIntegerComparison(op)
       ? this.control.compareByBranch(op, type, a, b)

@@ -36,6 +36,8 @@ export enum Flag {
   Guessed = 1 << 22,
   /** Phi: legalization has yet to give it all its inputs. */
   Incomplete = 1 << 23,
+  /** A step of a branch: it may depend on flags that the instruction before it set, so nothing may come between. */
+  Glued = 1 << 24,
 }
 
 const ALIGNMENT_BITS = 31;

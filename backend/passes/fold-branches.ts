@@ -138,7 +138,8 @@ class Folder {
       x = fn.previous(x), y = fn.previous(y)
     )
       length++;
-    // A conditional branch cannot be parted from its jump.
+    // A conditional branch cannot be parted from its jump, or from what sets its flags.
+    if (length > 0 && (fn.flags(this.tailOf(a, length)) & Flag.Glued) !== 0) return 0;
     return length === 1 && (conditionalBranch(fn, a) !== NO_INST || conditionalBranch(fn, b) !== NO_INST)
       ? 0
       : length;
@@ -192,7 +193,9 @@ class Folder {
     let inst = fn.first(target);
     const limit = this.context.subtarget.optimiseForSize ? 1 : MAX_DUPLICATED;
     for (let length = 1; length < limit && inst !== fn.last(target); length++) inst = fn.next(inst);
-    if (fn.opcode(inst) !== Op.Return) return;
+    // Inline assembly may define a label, so it must stay single.
+    if (fn.opcode(inst) !== Op.Return || this.context.subtarget.isAssembly(fn.opcode(fn.first(target))))
+      return;
     fn.remove(jump);
     cursor.moveToEnd(block);
     for (inst = fn.first(target); inst !== NO_INST; inst = fn.next(inst)) cursor.repeat(inst);

@@ -63,7 +63,9 @@ class FrameBuilder {
 
   run(): void {
     const { fn, context, cursor } = this;
-    this.layOut(this.registersToSave());
+    this.layOut(context.frame.naked ? [] : this.registersToSave());
+    if (context.frame.naked && context.frame.size > 0)
+      context.unsupported("a naked function cannot keep anything on the stack");
     if (context.frame.size === 0) return;
     const { entries, exits } = shrinkWrap(context);
     for (const block of entries) {

@@ -111,12 +111,13 @@ class Relaxer {
       const index = blockOperandIndex(fn, inst);
       const target = blockOf(fn.operand(inst, index));
       const distance = this.addresses[target] - branches.at(i + 1);
-      const { min, max } = this.context.subtarget.info(fn.opcode(inst)).operands[index];
-      if (distance >= min && distance <= max) continue;
+      const { operands, bytes } = this.context.subtarget.info(fn.opcode(inst));
+      // The part of a pseudo-instruction that branches may be its last.
+      if (distance - bytes >= operands[index].min && distance <= operands[index].max) continue;
       changed = true;
       const first = this.jumps.get(inst);
       if (first === undefined) this.hop(inst, index, target);
-      else this.replaceJump(first, target, distance);
+      else this.replaceJump(first, target, distance < 0 ? distance - bytes : distance);
     }
     if (this.added.size > 0) this.insertAdded();
     return changed;

@@ -57,6 +57,7 @@ function needsFrame(context: Context, block: Block): boolean {
     const opcode = fn.opcode(inst);
     if (
       opcode === Op.Call ||
+      subtarget.isAssembly(opcode) ||
       (opcode >= FIRST_TARGET_OPCODE && subtarget.info(opcode).implicitWrites.some(isFramed))
     )
       return true;
@@ -75,7 +76,8 @@ function wrapNarrowly(context: Context, blocks: readonly Block[]): Wrapping | un
     Array.from({ length: graph.predecessorCount(block) }, (_, index) => graph.predecessor(block, index));
   const isSmallExit = (block: Block): boolean => {
     let length = 0;
-    for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) length++;
+    for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst))
+      length += context.subtarget.isAssembly(fn.opcode(inst)) ? Infinity : 1;
     return length <= MAX_DUPLICATED && leaves(context, block) && !needsFrame(context, block);
   };
 

@@ -16,6 +16,7 @@ import {
 import { Trait, type Emitter, type Matcher } from "../target/compiler.ts";
 import {
   FIRST_TARGET_OPCODE,
+  isComparingBranch,
   isLoad,
   keepsLowBits,
   Op,
@@ -72,6 +73,7 @@ export class Selection extends Cursor implements Matcher {
     const { subtarget } = this.context;
     this.has = subtarget.has;
     this.root = inst;
+    this.building = NO_INST;
     fn.currentOrigin = fn.origin(inst);
     this.moveBefore(inst);
     if (!subtarget.target.select(this, inst)) this.cannotSelect(inst);
@@ -188,8 +190,9 @@ export class Selection extends Cursor implements Matcher {
   }
 
   start(opcode: Opcode, operandCount: number): Emitter {
+    const glued = this.building !== NO_INST && isComparingBranch(this.fn.opcode(this.root));
     this.building = this.add(opcode, NO_TYPE, this.context.subtarget.info(opcode).resultCount, operandCount);
-    this.fn.setFlags(this.building, this.fn.flags(this.root));
+    this.fn.setFlags(this.building, this.fn.flags(this.root) | (glued ? Flag.Glued : Flag.None));
     this.position = 0;
     return this;
   }

@@ -16,6 +16,8 @@ export interface CompilerTarget {
   /** By opcode, less `FIRST_TARGET_OPCODE`. */
   readonly instructions: readonly InstructionInfo[];
   readonly operators: readonly string[];
+  /** How assembly writes the memory at a register: the text before its name, and after. */
+  readonly memorySyntax: readonly string[];
   readonly abis: readonly AbiInfo[];
   /** The id of the feature that is on when optimising for size. */
   readonly sizeFeature: number;

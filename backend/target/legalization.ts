@@ -15,6 +15,8 @@ export enum Way {
   Call,
   /** A comparison or a selection by branching; a branch on a computed comparison; a loop for the rest. */
   Branch,
+  /** A shift by constants, or a bit at a time. */
+  Steps,
   /** A branch on the opposite condition. */
   Opposite,
   /** A load that extends in another way, and then any extension that is still due. */
@@ -91,6 +93,10 @@ export const NO_WAY = new Action(Way.None, Infinity);
 /** In a plan, these stand for every power of two above 128 bits, and for every width that is not a power of two. */
 export const HUGE = 256 as Type;
 export const ODD = 7 as Type;
+
+/** As the source type of a shift, these ask for a rule that takes any constant amount, or at least the amount one. */
+export const BY_CONSTANT = 8 as Type;
+export const BY_ONE = 1 as Type;
 
 export function isOddWidth(type: Type): boolean {
   const bits = bitsOf(type);

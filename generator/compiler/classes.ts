@@ -20,3 +20,11 @@ export function isReachable(model: Model, { class: registerClass, type }: Regist
     homeOf(model, type)?.registers.some((register) => registerClass.registers.includes(register)) ?? false
   );
 }
+
+/** Whether compiled code relies on the contents of a register, so that no rule may overwrite it in passing. */
+export function isReliedOn({ abis, registers }: Model, name: string): boolean {
+  const written = registers.find((register) => register.name === name)?.units ?? [];
+  return abis
+    .flatMap((abi) => [abi.stackPointer, abi.framePointer, ...abi.reserved, ...abi.assumes.keys()])
+    .some(({ units }) => units.some((unit) => written.includes(unit)));
+}

@@ -4,7 +4,7 @@
  */
 import type { Diagnostics, Span } from "../../backend/diagnostics.ts";
 import { Way } from "../../backend/target/legalization.ts";
-import { Op } from "../../backend/target/operations.ts";
+import { isComparingBranch, Op } from "../../backend/target/operations.ts";
 import { bitsOf, I8, isFloat, NO_TYPE, typeName, type Type } from "../../backend/target/types.ts";
 import { evaluate } from "../language/evaluate.ts";
 import type { Argument, Feature, Instruction, Model } from "../model/model.ts";
@@ -147,8 +147,7 @@ function needsOf(model: Model, configuration: FeatureMask): Need[] {
     need(Op.BranchNe, word, "branch on a condition", "if rs1 != rs2 { pc = target }"),
     need(Op.And, word, "take the bitwise and", "rd = rs1 & rs2"),
     need(Op.Xor, word, "take the exclusive or", "rd = rs1 ^ rs2"),
-    need(Op.Shl, word, "shift left", "rd = rs1 << rs2"),
-    need(Op.LShr, word, "shift right", "rd = rs1 >>u rs2"),
+    need(Op.LShr, word, "shift right", "rd = rs1 >>u 1"),
     need(Op.Ult, word, "compare for order", "rd = zext(rs1 <u rs2)"),
     ...(word === I8
       ? []
@@ -193,7 +192,15 @@ function canLoad(value: bigint, rules: readonly Rule[], depth: number): boolean 
 /** Moves, spills and constants are put between any two instructions, so they must disturb no register. */
 function checkLateRules(model: Model, rules: readonly Rule[], diagnostics: Diagnostics): void {
   const instructionsOf = ({ steps }: Rule): Instruction[] => steps.map(({ instruction }) => instruction);
-  const read = rules.flatMap(instructionsOf).flatMap((instruction) => implicitReadsOf(instruction, model));
+  // Nothing comes between a branch and the steps before it, unless it has a register operand to load.
+  const isSheltered = ({ operands }: Instruction, { shape }: Rule): boolean =>
+    isComparingBranch(shape.op) && operands.every(({ kind }) => kind === "immediate");
+  const exposed = rules.flatMap((rule) =>
+    instructionsOf(rule)
+      .slice(1)
+      .filter((instruction) => !isSheltered(instruction, rule)),
+  );
+  const read = exposed.flatMap((instruction) => implicitReadsOf(instruction, model));
   const assumed = model.abis.flatMap(({ assumes }) => [...assumes.keys()]);
   const live = [
     ...read.filter((register) => !assumed.includes(register)),
@@ -215,7 +222,7 @@ function checkLateRules(model: Model, rules: readonly Rule[], diagnostics: Diagn
         rule.span,
         `'${instruction.name}' writes ${harmed.name}, but the compiler needs it for ${showOperation(op, type, NO_TYPE)} where ${harmed.name} may be in use`,
         {
-          fix: `make one pseudo-instruction of each pair that passes a value in ${harmed.name}, such as a compare and its branch`,
+          fix: `make one pseudo-instruction of each pair that passes a value in ${harmed.name}`,
         },
       );
     }

@@ -15,7 +15,7 @@ import {
   type Variable,
 } from "../language/tree.ts";
 import type { Argument, Instruction, Model, Operand, Register } from "../model/model.ts";
-import { isReachable, whenHeld } from "./classes.ts";
+import { isReachable, isReliedOn, whenHeld } from "./classes.ts";
 import { both, follows, maskOf } from "./conditions.ts";
 import { partsOf, showShape, type Leaf, type Operation, type Rule, type Shape } from "./rules.ts";
 import { operation, Shaper, type Root } from "./shapes.ts";
@@ -225,15 +225,7 @@ class Derivation {
   private isIncidental(effect: Effect): boolean {
     if (effect.kind !== "write" || nodesOf(...expressionsOf(effect)).some(({ kind }) => kind === "load"))
       return false;
-    const { target } = effect;
-    return (
-      target.kind === "variable" ||
-      !this.model.abis.some((abi) => {
-        const relied = [abi.stackPointer, abi.framePointer, ...abi.reserved, ...abi.assumes.keys()];
-        const written = this.model.registers.find(({ name }) => name === target.name)?.units ?? [];
-        return relied.some(({ units }) => units.some((unit) => written.includes(unit)));
-      })
-    );
+    return effect.target.kind === "variable" || !isReliedOn(this.model, effect.target.name);
   }
 
   private transfers(jump: Extract<Effect, { kind: "jump" }>): Operation[] {

@@ -2,7 +2,7 @@
 import { Diagnostics } from "../../backend/diagnostics.ts";
 import { Extension, HUGE, ODD, Way } from "../../backend/target/legalization.ts";
 import { Op } from "../../backend/target/operations.ts";
-import { typeName } from "../../backend/target/types.ts";
+import { NO_TYPE, typeName } from "../../backend/target/types.ts";
 import type { Condition, Encoding, Instruction, Model, Operand, Register } from "../model/model.ts";
 import { conditionOf } from "./conditions.ts";
 import { traitNames } from "./emit-instructions.ts";
@@ -130,7 +130,10 @@ function describePlan(model: Model, rules: readonly Rule[]): string[] {
       ({ mask, method }) => describeMethod(method) + when(conditionOf(mask, model.features)).slice(1),
     );
     const name = showOperation(op, type, source).replace(`.i${HUGE}`, ".wider").replace(`.i${ODD}`, ".odd");
-    return ways.length === 0 || op > Op.BranchSle ? [] : `${name}: ${ways.join(", else ")}`;
+    const isConstantShift = op <= Op.AShr && source !== NO_TYPE;
+    return ways.length === 0 || op > Op.BranchSle || isConstantShift
+      ? []
+      : `${name}: ${ways.join(", else ")}`;
   });
 }
 

@@ -1,5 +1,6 @@
 /** The compiler's share of `gen`. A spec without an ABI gets its typed registers and builders, but no compiler. */
 import type { Diagnostics } from "../../backend/diagnostics.ts";
+import { Op } from "../../backend/target/operations.ts";
 import { integerType } from "../../backend/target/types.ts";
 import type { GeneratedModule } from "../emit/module.ts";
 import { constantOf, indented } from "../emit/structures.ts";
@@ -11,7 +12,8 @@ import { registersModule } from "./emit-registers.ts";
 import { selectorModule } from "./emit-selector.ts";
 import { importsFor, Names, textOf, typeCode } from "./names.ts";
 import { Planner } from "./plan.ts";
-import { rulesOf } from "./rules.ts";
+import { isGeneral } from "./rank.ts";
+import { rulesOf, type Rule } from "./rules.ts";
 
 export function compilerModules(model: Model, diagnostics: Diagnostics): GeneratedModule[] {
   const names = new Names(model);
@@ -28,11 +30,11 @@ export function compilerModules(model: Model, diagnostics: Diagnostics): Generat
     ...typed,
     selectorModule(model, rules, names),
     legalizationModule(model, rules, planner, names),
-    entryModule(model, names),
+    entryModule(model, rules, names),
   ];
 }
 
-function entryModule(model: Model, names: Names): GeneratedModule {
+function entryModule(model: Model, rules: readonly Rule[], names: Names): GeneratedModule {
   const statements = [
     constantOf(
       "abis",
@@ -48,6 +50,7 @@ function entryModule(model: Model, names: Names): GeneratedModule {
         `word: ${typeCode(model.word)},`,
         `codeAlignment: ${model.codeAlignment},`,
         `operators: [${model.operators.map((operator) => JSON.stringify(operator)).join(", ")}],`,
+        `memorySyntax: ${JSON.stringify(memorySyntaxOf(model, rules)).replace('","', '", "')},`,
         `sizeFeature: ${names.checks({ requires: model.features.slice(-1), unless: [] }, "")[0].slice(1, -1)},`,
         ...["registers", "classes", "instructions", "abis", "plan", "select"].map((name) => `${name},`),
       ]),
@@ -67,6 +70,20 @@ function entryModule(model: Model, names: Names): GeneratedModule {
     entry: true,
     statements: [...importsFor(textOf(statements), modules), ...statements],
   };
+}
+
+/** Taken from the word load: the one of its comma-separated operands that holds the base, with a zero offset. */
+function memorySyntaxOf(model: Model, rules: readonly Rule[]): string[] {
+  const load = rules.find(
+    (rule) => rule.shape.op === Op.Load && rule.shape.type === model.word && isGeneral(rule),
+  );
+  const { instruction, arguments: all = [] } = load?.steps[0] ?? {};
+  const marks = { variable: "\0", constant: "0" } as Record<string, string>;
+  const text = (instruction?.syntax ?? [])
+    .map((part) => (typeof part === "string" ? part : (marks[all[part].kind] ?? "\t")))
+    .join("");
+  const operands = text.replace(/^\S+ */, "").replace(/^\t *, *| *, *\t$/, "");
+  return operands.includes("\0") ? operands.split("\0") : ["", ""];
 }
 
 function abiLines(abi: Abi, names: Names): string[] {

@@ -3,10 +3,11 @@
  * that it leads to, so this iterates to a fixed point, keeping each choice that is cheapest under some features.
  * A choice always costs more than the choices it rests on; so following the plan can never go round in a circle.
  */
-import { Way } from "../../backend/target/legalization.ts";
+import { BY_CONSTANT, BY_ONE, Way } from "../../backend/target/legalization.ts";
+import { Op } from "../../backend/target/operations.ts";
 import type { Type } from "../../backend/target/types.ts";
 import { follows, isPossible, maskOf, type FeatureMask } from "./conditions.ts";
-import { costOf, isGeneral } from "./rank.ts";
+import { accepts, costOf, isGeneral } from "./rank.ts";
 import type { Rule } from "./rules.ts";
 import { candidatesFor, keyOf, tasksFor, type Candidate, type Method, type Task } from "./ways.ts";
 
@@ -38,6 +39,10 @@ export class Planner {
     });
     for (const rule of rules.filter(isGeneral))
       this.supply(rule.shape, maskOf(rule.condition), Math.max(costOf(rule), 0.01));
+    for (const rule of rules) {
+      for (const source of constantShiftsOf(rule))
+        this.supply({ ...rule.shape, source }, maskOf(rule.condition), costOf(rule));
+    }
     this.settle();
   }
 
@@ -104,6 +109,17 @@ export class Planner {
     }
     return partial;
   }
+}
+
+/** Which of `BY_ONE` and `BY_CONSTANT` a rule supplies. */
+function constantShiftsOf({ shape: { op, type, inputs }, guard }: Rule): Type[] {
+  const [value, amount] = inputs;
+  if (op < Op.Shl || op > Op.AShr || guard !== undefined || value.kind !== "register") return [];
+  const takes = (bits: number): boolean =>
+    amount.kind === "literal"
+      ? amount.value === BigInt(bits)
+      : amount.kind === "constant" && accepts(amount, BigInt(bits));
+  return !takes(1) ? [] : takes(2) && takes(type - 1) ? [BY_ONE, BY_CONSTANT] : [BY_ONE];
 }
 
 /** Adds a choice unless one that needs no more features is as good. Returns whether it was added. */

@@ -4,7 +4,8 @@ import { Op } from "../../backend/target/operations.ts";
 import { expressionsOf, nodesOf, showExpression, type Expression } from "../language/tree.ts";
 import type { Instruction, Model, Register } from "../model/model.ts";
 import { follows, maskOf } from "./conditions.ts";
-import { isApply, negated, simplify } from "./simplify.ts";
+import { Logic } from "./logic.ts";
+import { isApply, negated, same, simplify } from "./simplify.ts";
 
 export interface Properties {
   readonly traits: number;
@@ -99,10 +100,14 @@ function inverseOf(branch: Instruction, model: Model): Instruction | undefined {
     ].join();
   const guard = guardOf(branch);
   if (guard === undefined) return undefined;
-  const wanted = showExpression(negated(simplify(guard)));
+  const wanted = negated(simplify(guard));
+  const logic = new Logic();
+  // Comparisons of operands are told apart by their form; only conditions on flags need more.
+  const formula = branch.operands.length === 1 ? logic.formulaOf(wanted) : undefined;
   return model.instructions.find((other) => {
     const test = guardOf(other);
     if (test === undefined || !follows(maskOf(other.condition), maskOf(branch.condition))) return false;
-    return showExpression(simplify(test)) === wanted && layoutOf(other) === layoutOf(branch);
+    if (layoutOf(other) !== layoutOf(branch)) return false;
+    return formula === undefined ? same(simplify(test), wanted) : logic.formulaOf(test) === formula;
   });
 }

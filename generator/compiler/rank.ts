@@ -3,17 +3,21 @@
  * derived, and derived ones by size and spec order. Written patterns must not depend on their own order.
  */
 import type { Diagnostics } from "../../backend/diagnostics.ts";
-import { isCommutative, isLoad, Op } from "../../backend/target/operations.ts";
+import { isCommutative, isComparingBranch, isLoad, Op } from "../../backend/target/operations.ts";
 import { evaluate } from "../language/evaluate.ts";
 import { showExpression } from "../language/tree.ts";
 import { follows, isPossible, maskOf } from "./conditions.ts";
 import { partsOf, showRule, type Leaf, type Operation, type Rule, type Shape } from "./rules.ts";
 import { sampleConstants } from "./samples.ts";
 
-/** What a rule's instructions cost, with one for each constant that they need in a register. */
-export function costOf({ steps }: Rule): number {
+/** What a rule's instructions cost, with one for each constant in a register, and for each input spoilt in vain. */
+export function costOf({ shape, steps }: Rule): number {
   const loaded = steps.flatMap(({ instruction, arguments: all }) =>
-    all.filter(({ kind }, index) => kind === "constant" && instruction.operands[index].kind === "register"),
+    all.filter((argument, index) =>
+      argument.kind === "tied"
+        ? isComparingBranch(shape.op)
+        : argument.kind === "constant" && instruction.operands[index].kind === "register",
+    ),
   );
   return steps.reduce((sum, { instruction }) => sum + instruction.cost, loaded.length);
 }
@@ -51,7 +55,7 @@ function compare(a: Rule, b: Rule): number {
 
 export function rankRules(rules: readonly Rule[]): Rule[] {
   const bytesOf = ({ origin, steps }: Rule): number =>
-    origin === "written" ? 0 : steps[0].instruction.bytes;
+    origin === "written" ? 0 : steps.reduce((sum, { instruction }) => sum + instruction.bytes, 0);
   const byOperation = new Map<Op, Rule[]>();
   for (const rule of rules) byOperation.set(rule.shape.op, [...(byOperation.get(rule.shape.op) ?? []), rule]);
   return [...byOperation.keys()]

@@ -16,6 +16,7 @@ import { NO_TYPE, typeName, type Type } from "../../backend/target/types.ts";
 import { showExpression, type Expression } from "../language/tree.ts";
 import type { Argument, Condition, Immediate, Model, Step } from "../model/model.ts";
 import { deriveRules } from "./derive.ts";
+import { flagRules } from "./flags.ts";
 import { checkWritten, rankRules, withoutShadowed } from "./rank.ts";
 import { writtenRules } from "./written.ts";
 
@@ -66,7 +67,7 @@ export interface Rule {
 
 /** All the rules of a target, in the order in which they are tried. */
 export function rulesOf(model: Model, diagnostics: Diagnostics): Rule[] {
-  const rules = rankRules([...writtenRules(model, diagnostics), ...deriveRules(model)]);
+  const rules = rankRules([...writtenRules(model, diagnostics), ...deriveRules(model), ...flagRules(model)]);
   checkWritten(rules, diagnostics);
   return withoutShadowed(rules);
 }

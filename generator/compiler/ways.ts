@@ -1,5 +1,5 @@
 /** Every generic operation and type that a plan covers, and the candidate ways down from each. */
-import { HUGE, ODD, Way } from "../../backend/target/legalization.ts";
+import { BY_ONE, HUGE, ODD, Way } from "../../backend/target/legalization.ts";
 import {
   branchOn,
   comparisonOf,
@@ -179,6 +179,14 @@ function controlWays({ op, type }: Task, word: Type): Candidate[] {
   if ((op === Op.UDiv || op === Op.URem) && type > word) {
     const body = [Op.Shl, Op.LShr, Op.Or, Op.And, Op.Sub, Op.Ule].map((each) => task(each, type));
     return [{ way: Way.Branch, cost: 100 * type, needs: [...body, onValue] }];
+  }
+  if (op >= Op.Shl && op <= Op.AShr && type === word) {
+    const loop = [task(Op.Add, word), task(Op.And, word), onValue];
+    const steps = { way: Way.Steps, cost: word / 2, needs: loop };
+    return [
+      { ...steps, ruleFor: task(op, word, BY_ONE) },
+      ...(op === Op.Shl ? [{ ...steps, cost: word }] : []),
+    ];
   }
   if (!isComparingBranch(op)) return [];
   const opposite = task(branchOn(oppositeSwapped(comparisonOf(op))), type);
