@@ -9,6 +9,7 @@ import { readHeader } from "../backend/ir/reader.ts";
 import { PIPELINE } from "../backend/pipeline.ts";
 import type { CompilerTarget } from "../backend/target/compiler.ts";
 import { checkOverrides } from "../backend/target/features.ts";
+import { SMALL_INLINING, withQuickOptimisation } from "./jit.ts";
 import { collect, reporting, withFeatures, type TargetOptions } from "./options.ts";
 import { loadEntry, machineCodeOf, targetForTriple, targetNamed, type Target } from "./targets.ts";
 
@@ -66,7 +67,12 @@ export async function compileFile(
   }
   const code = machineCodeOf(target);
   checkOverrides(code.features, options, diagnostics);
-  return compile(file, compilerOf(target), code, options);
+  const compiler = compilerOf(target);
+  return withQuickOptimisation(
+    file.text.length,
+    () => compile(file, compiler, code, options),
+    SMALL_INLINING,
+  );
 }
 
 export function compilerOf(target: Target): CompilerTarget {

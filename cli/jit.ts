@@ -3,17 +3,30 @@
 /** Below this, V8 optimises too little for the setting to pay for itself. */
 const LEAST_INPUT_BYTES = 1 << 19;
 
+/** Flags for the time of the work, each beside its default. */
+export type Tuning = readonly (readonly [during: string, after: string])[];
+
+/** For a few long loops. */
+export const NO_INLINING: Tuning = [["--no-turbo-inlining", "--turbo-inlining"]];
+
+/** For hundreds of functions that are called again and again, and that lean on small accessors. */
+export const SMALL_INLINING: Tuning = [
+  ["--max-inlined-bytecode-size=40", "--max-inlined-bytecode-size=460"],
+  ["--no-turbo-loop-peeling", "--turbo-loop-peeling"],
+  ["--no-use-osr", "--use-osr"],
+];
+
 /**
- * Runs `work` with V8's inlining off. Optimised code is then a little slower but ready much sooner, which is the
+ * Runs `work` with V8 optimising less. Optimised code is then a little slower but ready much sooner, which is the
  * better trade for a short run. No bundle may be loaded meanwhile, as its bytecode is tied to V8's flags.
  */
-export function withQuickOptimisation<T>(inputBytes: number, work: () => T): T {
+export function withQuickOptimisation<T>(inputBytes: number, work: () => T, tuning = NO_INLINING): T {
   if (inputBytes < LEAST_INPUT_BYTES) return work();
   const { setFlagsFromString } = process.getBuiltinModule("node:v8");
-  setFlagsFromString("--no-turbo-inlining");
+  for (const [during] of tuning) setFlagsFromString(during);
   try {
     return work();
   } finally {
-    setFlagsFromString("--turbo-inlining");
+    for (const [, after] of tuning) setFlagsFromString(after);
   }
 }
