@@ -73,6 +73,7 @@ export class AttributeSet implements FunctionAttributes {
   optimiseForSize = false;
   unoptimised = false;
   keepFramePointer = false;
+  naked = false;
   cold = false;
   returnsTwice = false;
   /** An attribute that we cannot honour. It matters only where there is code to compile. */
@@ -94,6 +95,7 @@ export class AttributeSet implements FunctionAttributes {
     else if (name === "frame-pointer") this.keepFramePointer = value !== "none";
     else if (name === "optsize" || name === "minsize") this.optimiseForSize = true;
     else if (name === "optnone") this.unoptimised = true;
+    else if (name === "naked") this.naked = true;
     else if (name === "cold") this.cold = true;
     else if (name === "returns_twice") this.returnsTwice = true;
     else if (!HARMLESS.has(name) && !name.startsWith("no-builtin-")) this.unsupported ??= { name, span };

@@ -68,6 +68,8 @@ export interface FunctionAttributes {
   /** `optnone`. */
   readonly unoptimised: boolean;
   readonly keepFramePointer: boolean;
+  /** It gets no prologue and no epilogue. */
+  readonly naked: boolean;
 }
 
 export interface FunctionDefinition {
