@@ -12,6 +12,8 @@ import type { Allocation } from "./state.ts";
 
 /** Added to an interval's size, so that among short ones the count of uses decides. */
 const SIZE_BIAS = 32;
+/** Looking for victims costs an interval's length for each register, and a long one seldom finds any. */
+const MAX_EVICTING_SIZE = 2048;
 
 export class Assigner {
   /** Intervals that wait for their next turn; complemented for a new piece, which may still evict. */
@@ -137,6 +139,7 @@ export class Assigner {
     const { state } = this;
     const { files, intervals, occupancy } = state;
     const file = state.fileOf(interval);
+    if (intervals.size(interval) > MAX_EVICTING_SIZE) return false;
     const candidates = occupancy.unfixed(file, interval, state.allowed(interval) & ~state.untouched[file]);
     let best = NO_REGISTER;
     let limit = candidates === 0 ? 0 : this.density(interval);

@@ -32,9 +32,11 @@ export class Occupancy {
     return this.busy[file * this.limit + position];
   }
 
-  busyIn(file: number, from: number, to: number): number {
+  /** Those of the units in `wanted` that are taken somewhere in a range. */
+  busyIn(file: number, from: number, to: number, wanted: number): number {
     let mask = 0;
-    for (let at = file * this.limit + from, end = at + to - from; at < end; at++) mask |= this.busy[at];
+    for (let at = file * this.limit + from, end = at + to - from; at < end && mask !== wanted; at++)
+      mask |= this.busy[at] & wanted;
     return mask;
   }
 

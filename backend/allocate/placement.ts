@@ -90,10 +90,7 @@ export class Placement {
     for (const { target } of moves) {
       if (!isRegister(target)) return false;
       const register = registerOf(target);
-      if (
-        (occupancy.busyIn(files.fileOfRegister[register], start, end) & files.maskOfRegister[register]) !==
-        0
-      )
+      if (occupancy.busyIn(files.fileOfRegister[register], start, end, files.maskOfRegister[register]) !== 0)
         return false;
     }
     this.hoistedInto.add(from);

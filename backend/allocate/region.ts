@@ -46,6 +46,7 @@ export class Region {
     this.blocks.length = this.froms.length = this.tos.length = this.firstUses.length = this.busy.length = 0;
     this.entering = withRoom(this.entering, fn.blockCount);
     this.leaving = withRoom(this.leaving, fn.blockCount);
+    const allowed = this.state.allowed(interval);
     let use = 0;
     for (let i = 0; i < intervals.rangeCount(interval); i++) {
       for (let from = intervals.from(interval, i); from < intervals.to(interval, i);) {
@@ -56,7 +57,7 @@ export class Region {
         this.blocks.push(block);
         this.froms.push(from);
         this.tos.push(to);
-        this.busy.push(occupancy.busyIn(this.file, from, to));
+        this.busy.push(occupancy.busyIn(this.file, from, to, allowed));
         this.firstUses.push(use);
         while (use < uses.length && useFrom(uses.at(use)) < to) use++;
         from = to;
@@ -66,11 +67,11 @@ export class Region {
   }
 
   /** Sets `costs[bit]` to how often the segments run in which that unit is taken. */
-  weighConflicts(allowed: number, costs: Float64Array): void {
+  weighConflicts(costs: Float64Array): void {
     costs.fill(0);
     for (let segment = 0; segment < this.blocks.length; segment++) {
       const frequency = this.state.frequencies.ofBlock(this.blocks.at(segment));
-      for (let units = this.busy.at(segment) & allowed; units !== 0; units &= units - 1) {
+      for (let units = this.busy.at(segment); units !== 0; units &= units - 1) {
         costs[31 - Math.clz32(units & -units)] += frequency;
       }
     }

@@ -63,7 +63,7 @@ export class Splitter {
     const { state, costs } = this;
     const { files, intervals } = state;
     const allowed = state.allowed(interval);
-    this.region.weighConflicts(allowed, costs);
+    this.region.weighConflicts(costs);
     let best = NO_REGISTER;
     let least = Infinity;
     for (const register of files.order[intervals.classes[interval]]) {
@@ -95,7 +95,7 @@ export class Splitter {
         const joins =
           numbering.blockAt(end - 1) === numbering.blockAt(useFrom(use)) &&
           intervals.to(parent, intervals.rangeAfter(parent, end - 1)) >= useTo(use) &&
-          (free &= ~occupancy.busyIn(file, end, useTo(use))) !== 0;
+          (free &= ~occupancy.busyIn(file, end, useTo(use), free)) !== 0;
         if (joins) {
           intervals.append(piece, end, useTo(use));
           intervals.depths[piece] = intervals.depths[parent] + 1;
@@ -105,7 +105,7 @@ export class Splitter {
         piece = intervals.newPiece(parent);
         intervals.append(piece, useFrom(use), useTo(use));
         intervals.depths[piece] = UNSPLITTABLE;
-        free = usable & ~occupancy.busyIn(file, useFrom(use), useTo(use));
+        free = usable & ~occupancy.busyIn(file, useFrom(use), useTo(use), usable);
         this.enqueue(piece);
       }
       state.count(piece, use);

@@ -1,6 +1,6 @@
-/** The dominator tree, by the iterative algorithm of Cooper, Harvey and Kennedy. */
-import { filled, withRoom } from "../columns.ts";
-import { NO_BLOCK, type Block } from "../mir/operand.ts";
+/** The dominator tree, by the semi-NCA algorithm of Georgiadis. */
+import { filled, IntList, withRoom } from "../columns.ts";
+import type { Block } from "../mir/operand.ts";
 import type { Graph } from "./graph.ts";
 
 export class Dominators {
@@ -9,6 +9,9 @@ export class Dominators {
   private entries = new Int32Array(0);
   private sizes = new Int32Array(0);
   private nextEntries = new Int32Array(0);
+  private ancestors = new Int32Array(0);
+  private leastSemis = new Int32Array(0);
+  private readonly path = new IntList();
 
   constructor(private readonly graph: Graph) {}
 
@@ -21,41 +24,46 @@ export class Dominators {
     return this.entries[a] <= this.entries[b] && this.entries[b] < this.entries[a] + this.sizes[a];
   }
 
-  /** The deepest block that dominates both. */
-  common(a: Block, b: Block): Block {
-    const { graph } = this;
-    while (a !== b) {
-      if (graph.rank(a) > graph.rank(b)) a = this.parent(a);
-      else b = this.parent(b);
-    }
-    return a;
-  }
-
   compute(blockCount: number): void {
-    const { graph } = this;
-    const parents = (this.parents = filled(this.parents, blockCount, NO_BLOCK));
-    parents[0] = 0;
-    for (let changed = true; changed;) {
-      changed = false;
-      for (let i = 1; i < graph.order.length; i++) {
-        const block = graph.order.at(i);
-        const parent = this.meetOfPredecessors(block);
-        changed ||= parents[block] !== parent;
-        parents[block] = parent;
+    const { preorder } = this.graph;
+    const count = preorder.length;
+    // Until the last step, blocks go by their positions in the depth-first search.
+    const positions = (this.entries = withRoom(this.entries, blockCount));
+    const dominators = (this.sizes = withRoom(this.sizes, blockCount));
+    const semis = (this.nextEntries = withRoom(this.nextEntries, blockCount));
+    this.ancestors = withRoom(this.ancestors, count);
+    this.leastSemis = withRoom(this.leastSemis, count);
+    for (let i = 0; i < count; i++) {
+      positions[preorder.at(i)] = this.leastSemis[i] = i;
+      dominators[i] = this.ancestors[i] = positions[this.graph.searchParent(preorder.at(i))];
+    }
+    for (let i = count - 1; i > 0; i--) {
+      const block = preorder.at(i);
+      let semi = i;
+      for (let p = 0; p < this.graph.predecessorCount(block); p++) {
+        semi = Math.min(semi, this.leastSemiAbove(positions[this.graph.predecessor(block, p)], i));
       }
+      semis[i] = this.leastSemis[i] = semi;
+    }
+    this.parents = withRoom(this.parents, blockCount);
+    this.parents[0] = 0;
+    for (let i = 1; i < count; i++) {
+      while (dominators[i] > semis[i]) dominators[i] = dominators[dominators[i]];
+      this.parents[preorder.at(i)] = preorder.at(dominators[i]);
     }
     this.number(blockCount);
   }
 
-  private meetOfPredecessors(block: Block): Block {
-    let meet = NO_BLOCK;
-    // Deep predecessors come last; meeting them first keeps the walks up a long chain short.
-    for (let i = this.graph.predecessorCount(block) - 1; i >= 0; i--) {
-      const predecessor = this.graph.predecessor(block, i);
-      if (this.parents[predecessor] === NO_BLOCK) continue;
-      meet = meet === NO_BLOCK ? predecessor : this.common(meet, predecessor);
+  /** The least semidominator on the search path up from `position` through those past `done`, compressing it. */
+  private leastSemiAbove(position: number, done: number): number {
+    const { ancestors, leastSemis, path } = this;
+    for (let at = position; at > done && ancestors[at] > done; at = ancestors[at]) path.push(at);
+    while (path.length > 0) {
+      const at = path.pop();
+      leastSemis[at] = Math.min(leastSemis[at], leastSemis[ancestors[at]]);
+      ancestors[at] = ancestors[ancestors[at]];
     }
-    return meet;
+    return leastSemis[position];
   }
 
   private number(blockCount: number): void {

@@ -13,6 +13,9 @@ export const UNREACHED = -1;
 export class Graph {
   /** In reverse postorder. */
   readonly order = new IntList<Block>();
+  /** In the order in which a depth-first search first met them. */
+  readonly preorder = new IntList<Block>();
+  private searchParents = new Int32Array(0);
   private ranks = new Int32Array(0);
   private outStarts = new Int32Array(0);
   private outEnds = new Int32Array(0);
@@ -32,6 +35,11 @@ export class Graph {
   /** A block's position in `order`, or `UNREACHED`. */
   rank(block: Block): number {
     return this.ranks[block];
+  }
+
+  /** The block from which the search first met this one; the entry is its own. */
+  searchParent(block: Block): Block {
+    return this.searchParents[block] as Block;
   }
 
   source(edge: Edge): Block {
@@ -82,6 +90,8 @@ export class Graph {
     this.outStarts = withRoom(this.outStarts, count);
     this.outEnds = withRoom(this.outEnds, count);
     this.cursors = withRoom(this.cursors, count);
+    this.searchParents = withRoom(this.searchParents, count);
+    this.preorder.clear();
     this.sources.clear();
     this.targets.clear();
     this.search(fn);
@@ -113,6 +123,8 @@ export class Graph {
 
   private enter(fn: MachineFunction, block: Block): void {
     this.ranks[block] = 0;
+    this.searchParents[block] = this.stack.length === 0 ? block : this.stack.at(this.stack.length - 1);
+    this.preorder.push(block);
     this.outStarts[block] = this.targets.length;
     const branch = conditionalBranch(fn, block);
     if (branch !== NO_INST) this.addEdges(fn, block, branch);
