@@ -3,6 +3,7 @@ import { fail } from "../../backend/diagnostics.ts";
 import { alignUp, ByteWriter } from "../../backend/object/bytes.ts";
 import type { ElfFile } from "../../backend/object/elf-reader.ts";
 import { FileType, headerSizes, SegmentFlag, SegmentType } from "../../backend/object/elf.ts";
+import { PLAIN_MEMORY } from "../../backend/target/platform.ts";
 import { Cpu, type SimulatedTarget } from "./cpu.ts";
 import { Engine, USUAL_TUNING, type Tuning } from "./engine.ts";
 import type { Instruction } from "./instruction.ts";
@@ -37,9 +38,6 @@ export interface Retired {
   readonly loads: Changes["loads"];
   readonly stores: Changes["stores"];
 }
-
-/** Without regions or an operating system, all addresses up to here are memory. */
-const PLAIN_MEMORY = 64 << 20;
 
 export class Machine {
   readonly cpu: Cpu;

@@ -121,7 +121,11 @@ export class CaseBuilder {
     for (const id of this.registersOf(instruction, [...reads, ...writes])) {
       if (inputs.has(id) || !this.isReachable(id)) continue;
       fresh.add(id);
-      inputs.set(id, { offset: this.randomContents(instruction, id, sampler) });
+      const near = this.nearOthers(instruction, inputs, sampler);
+      const isGeneral = this.harness.workers.includes(id);
+      inputs.set(id, {
+        offset: (isGeneral ? near : undefined) ?? this.randomContents(instruction, id, sampler),
+      });
     }
     if (this.harness.workers.filter((id) => !inputs.has(id)).length < 3) return undefined;
     const addresses = this.aim(instruction, inputs, fresh, sampler);
@@ -133,6 +137,24 @@ export class CaseBuilder {
     const touches = addresses.length > 0;
     const scratch = start.scratch ?? (touches ? this.randomScratch(instruction, sampler) : undefined);
     return this.complete({ steps: [...start.steps, step], inputs, scratch }, instruction.target !== NOWHERE);
+  }
+
+  /** At times, one of the instruction's immediates or other inputs, or a neighbour: where comparisons differ. */
+  private nearOthers(
+    instruction: Instruction,
+    inputs: ReadonlyMap<number, Amount>,
+    sampler: Sampler,
+  ): bigint | undefined {
+    const { behaviour, operands } = instruction;
+    const others = [
+      ...operands.filter((_, position) => behaviour.operands[position].kind === "immediate"),
+      ...behaviour.reads.flatMap((node) => inputs.get(instruction.registerOf(node))?.offset ?? []),
+    ];
+    if (others.length === 0 || !sampler.oneIn(3)) return undefined;
+    return BigInt.asUintN(
+      8 * this.harness.wordLoad.bytes,
+      sampler.pick(others) + sampler.pick([0n, 0n, 1n, -1n]),
+    );
   }
 
   private randomContents(instruction: Instruction, id: number, sampler: Sampler): bigint {

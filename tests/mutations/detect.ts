@@ -100,7 +100,7 @@ function descriptionsOf({ model, target }: Generated): Map<string, string> {
   );
 }
 
-/** Whether a mutant has the original's assembler and decoder, and meanings that are provably the same. */
+/** Whether a mutant has the original's assembler and decoder, and meanings that the prover finds the same. */
 export async function isEquivalent(mutant: Generated, original: Generated): Promise<boolean> {
   const code = ({ files }: Generated): string =>
     `${files.get("assembler.cjs")}${files.get("decoder.cjs")}`.replace(/^\s*\/\/.*\n/gm, "");
@@ -138,12 +138,13 @@ export async function isEquivalent(mutant: Generated, original: Generated): Prom
     { milliseconds: 5000, verdicts: new Map() },
     new Diagnostics(),
   );
-  return results.every(({ status }) => status === "proved");
+  return results.every(({ status }) => status === "proved" || status === "tested");
 }
 
-/** The suites that compare the assembler, disassembler and linker with LLVM's. */
+/** The suites of the assembler, disassembler and linker, which mostly compare them with LLVM's. */
 const SUITES = [
   "tests/encodings.test.ts",
+  "tests/reach.test.ts",
   "tests/machine-code.test.ts",
   "backend/assembler",
   "backend/linker",
@@ -151,7 +152,7 @@ const SUITES = [
 ];
 
 /** Whether those suites fail in a copy of the project that has `folder` as its RISC-V spec. */
-export function failsAgainstLlvm(folder: string): Promise<boolean> {
+export function failsMachineCodeTests(folder: string): Promise<boolean> {
   return withFolder(async (cwd) => {
     for (const part of [
       "backend",

@@ -8,7 +8,7 @@ import { Sampler } from "../../generator/semantics/samples.ts";
 import type { Verdicts } from "../../oracle/prover/verify.ts";
 import { installTools } from "../../scripts/tools.js";
 import { withFolder } from "../support/cache.ts";
-import { detect, failsAgainstLlvm, generated, isEquivalent, type Generated } from "./detect.ts";
+import { detect, failsMachineCodeTests, generated, isEquivalent, type Generated } from "./detect.ts";
 import { chooseMutations, type Mutation } from "./mutate.ts";
 
 const options = new Command("npm run mutations --")
@@ -18,7 +18,12 @@ const options = new Command("npm run mutations --")
   .parse()
   .opts();
 
-const [EQUIVALENT, MISSED] = ["changes nothing", "MISSED"];
+const [EQUIVALENT, MISSED] = ["harmless", "MISSED"];
+/** Slips that change the assembler's output but not what it computes, which no check here can tell. */
+const HARMLESS = [
+  // The bits that the two kinds of shift differ in are shifted out again.
+  "rd = li(c >>u ctz(c)); rd = slli(rd, ctz(c))",
+];
 const files = new Map(
   specFiles(join(SPECS, "riscv")).map((path) => [basename(path), readFileSync(path, "utf8")]),
 );
@@ -45,7 +50,8 @@ await withSpec(undefined, async (folder) => {
     const check = await detect(`${folder}:${name}`, undefined, verdicts);
     if (typeof check === "string") throw new Error(`${check} fails for ${name} without any mutation`);
   }
-  if (await failsAgainstLlvm(folder)) throw new Error("the comparisons with LLVM fail without any mutation");
+  if (await failsMachineCodeTests(folder))
+    throw new Error("the machine-code tests fail without any mutation");
 });
 
 async function judge(folder: string): Promise<string> {
@@ -55,7 +61,7 @@ async function judge(folder: string): Promise<string> {
     if (typeof outcome === "string") return outcome;
     equivalent &&= await isEquivalent(outcome, original);
   }
-  return equivalent ? EQUIVALENT : (await failsAgainstLlvm(folder)) ? "comparison with LLVM" : MISSED;
+  return equivalent ? EQUIVALENT : (await failsMachineCodeTests(folder)) ? "machine-code tests" : MISSED;
 }
 
 const mutable = new Map([...files].filter(([name]) => name !== "examples.yaml"));
@@ -66,7 +72,9 @@ for (const [index, mutation] of chooseMutations(
   new Sampler(options.seed),
 ).entries()) {
   if (options.only?.includes(index + 1) === false) continue;
-  const outcome = await withSpec(mutation, judge);
+  const outcome = HARMLESS.some((text) => mutation.text.includes(text))
+    ? EQUIVALENT
+    : await withSpec(mutation, judge);
   counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
   const shown = outcome === EQUIVALENT || outcome === MISSED ? `\n    ${mutation.text.trim()}` : "";
   console.log(`${index + 1}. ${mutation.file}:${mutation.line + 1}, ${mutation.kind}: ${outcome}${shown}`);
