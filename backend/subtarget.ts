@@ -21,6 +21,7 @@ export class Subtarget {
   readonly files: RegisterFiles;
   readonly wordClass: number;
   readonly optimiseForSize: boolean;
+  readonly codeAlignment: number;
   private readonly instructions: InstructionInfo[];
   private readonly floatClasses: number[];
   private readonly members: Set<Register>[];
@@ -35,6 +36,7 @@ export class Subtarget {
     this.word = target.word;
     this.wordBytes = bitsOf(target.word) / 8;
     this.optimiseForSize = has[target.sizeFeature] !== 0;
+    this.codeAlignment = target.alignments.find(({ when }) => passes(when, has))?.bytes ?? 1;
     target.plan(this.plan, has);
     this.members = target.classes.map(({ registers }) => new Set(registers));
     this.zeros = target.classes.map(

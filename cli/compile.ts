@@ -83,7 +83,7 @@ export function compilerOf(target: Target): CompilerTarget {
   });
 }
 
-function levelOf(text: string): Level {
+export function levelOf(text: string): Level {
   if (!/^[0-3sz]$/.test(text))
     fail(undefined, `unknown optimisation level -O${text}`, { fix: "give -O0, -O2 or -Os" });
   return text === "0" ? "0" : text === "s" || text === "z" ? "s" : "2";

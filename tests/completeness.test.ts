@@ -57,7 +57,7 @@ describe.skipIf(lacks(...platform.tools, ...REFERENCE.tools))("riscv32 without o
 test("without any load, gen names the two that are needed and nothing that follows from them", async () => {
   const { messages } = await refusalOf(without("lb", "lbu", "lh", "lhu", "lw"));
   expect(messages).toEqual([
-    `[$abi] with the ABI 'ilp32', compiled code has no way to load a word (add an instruction that does "rd = mem32[rs1 + offset]", or a pattern that matches it)`,
+    `[$abi] with the ABI 'ilp32', compiled code has no way to load a word (add an instruction that does "rd = mem32[rs1 + offset]" on any of the registers, or a pattern that matches it)`,
     `[$abi] with the ABI 'ilp32', compiled code has no way to load a byte (add an instruction that does "rd = zext(mem8[rs1 + offset])", or a pattern that matches it)`,
   ]);
 });

@@ -8,7 +8,9 @@ import { toIr } from "./support/toolchain.ts";
 import { lacks } from "./support/tools.ts";
 
 const feature = (name: string) => join(import.meta.dirname, "features", name);
-const EVERYWHERE = ["atomics.c", "control-flow.c", "inline-assembly.c", "stack-objects.c"].map(feature);
+const EVERYWHERE = ["atomics.c", "control-flow.c", "inline-assembly.c", "long-jump.c", "stack-objects.c"].map(
+  feature,
+);
 
 describe.each(["riscv32-double", "riscv64", "riscv64-absolute", "riscv64-shared"])("%s", (name) => {
   const platform = platformNamed(name);

@@ -22,6 +22,9 @@ for (const platform of PLATFORMS) {
             { name: "duktape", how: "linked by lld" },
             { name: "stb", how: "linked by GNU ld", linker: "gnu" as const },
             { name: "stb", how: "assembled by llvm-mc", viaAssembly: true },
+            ...["resize", "texture", "text", "hashing", "sorting", "floats", "pointers", "puzzles"].map(
+              (name) => ({ name, how: "linked by lld" }),
+            ),
           ]
         : [{ name: "small", how: "linked by GNU ld", linker: "gnu" as const }];
 

@@ -72,7 +72,8 @@ export class Coalescer {
   }
 
   private offer(a: Operand, b: Operand, weight: number): void {
-    if (!isValue(a) || !isValue(b)) return;
+    // After a second return from `setjmp`, a value that seemed dead is read again, so no other may take its slot.
+    if (!isValue(a) || !isValue(b) || this.state.fn.callsReturnTwice) return;
     this.order.add(this.pairs.length, weight);
     this.pairs.push(valueOf(a));
     this.pairs.push(valueOf(b));

@@ -34,7 +34,7 @@ export class CodeEmitter {
     const extraLabels = this.findLabels();
     streamer.section(context.data.sectionForCode(global));
     streamer.features(context.subtarget.has);
-    streamer.align(Math.max(global.alignment, context.subtarget.target.codeAlignment));
+    streamer.align(Math.max(global.alignment, context.subtarget.codeAlignment));
     streamer.label(global.symbol);
     for (let i = 0; i < fn.layout.length; i++) {
       const block = fn.layout.at(i);

@@ -13,6 +13,9 @@ import type { Operand, Slot } from "./operand.ts";
 /** Marks a symbol that stands under no relocation operator. */
 export const NO_OPERATOR = -1;
 
+/** An offset from a symbol past this is added by an instruction, since it might overflow a relocation. */
+export const MAX_ADDEND = 1 << 24;
+
 export class Literals {
   private readonly large: bigint[] = [];
   private readonly largeIndex = new Map<bigint, number>();

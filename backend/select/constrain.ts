@@ -3,10 +3,12 @@
  * accept, that a tied input is a fresh copy, and that a register operand holds a register: constants and
  * addresses get a `Constant` instruction, shared between nearby uses and hoisted out of loops.
  *
+ * The `Constant` of a symbol under a relocation operator is its address less that part.
  * Three kinds of literal stay in place: a slot that is the base of an offset, a callee, and a phi's input.
  */
 import { firstTerminator } from "../analysis/graph.ts";
 import type { Context, Pass } from "../context.ts";
+import { MAX_ADDEND } from "../mir/literals.ts";
 import { Cursor } from "../mir/cursor.ts";
 import { NO_CLASS, type MachineFunction } from "../mir/function.ts";
 import {
@@ -87,7 +89,12 @@ class Constrainer {
       const graph = flow.graph();
       const first = graph.firstOut(from);
       const edge = graph.target(first) === fn.parent(phi) ? first : first + 1;
-      if (!isSmall(literal) && !isSlot(literal) && this.hoisted(from) !== from) {
+      if (
+        !isSmall(literal) &&
+        !isSlot(literal) &&
+        this.hoisted(from) !== from &&
+        graph.rank(this.hoisted(from)) < graph.rank(fn.parent(phi))
+      ) {
         fn.setOperand(phi, i, this.load(firstTerminator(fn, from), literal, type));
       } else if (
         graph.successorCount(from) === 2 &&
@@ -124,9 +131,30 @@ class Constrainer {
         if (tiedTo >= 0)
           fn.setOperand(inst, tiedTo, this.copyBefore(inst, fn.operand(inst, tiedTo), registerClass, type));
       } else if (i !== base || !isSlot(operand) || !isSmall(fn.operand(inst, offset))) {
-        fn.setOperand(inst, i, this.inClass(inst, operand, registerClass, type));
+        const needed = i === base && isSymbol(operand) ? this.absorbLowPart(inst, operand, offset) : operand;
+        fn.setOperand(inst, i, this.inClass(inst, needed, registerClass, type));
       }
     }
+  }
+
+  /** Lets an offset operand add the last part of an absolute address, and returns what its base then needs. */
+  private absorbLowPart(inst: Inst, address: Operand, offset: number): Operand {
+    const { fn, context } = this;
+    const { literals } = fn;
+    const { lowOperator } = context.subtarget.target;
+    const { operators, align } = context.subtarget.info(fn.opcode(inst)).operands[offset];
+    const symbol = literals.symbolOf(address);
+    const fits =
+      lowOperator >= 0 && align === 1 && operators.includes(lowOperator) && fn.operand(inst, offset) === ZERO;
+    if (
+      !fits ||
+      context.addressing(symbol) !== Op.AbsoluteAddress ||
+      Math.abs(literals.offsetOf(address)) > MAX_ADDEND
+    )
+      return address;
+    const low = literals.symbol(symbol, literals.offsetOf(address), lowOperator);
+    fn.setOperand(inst, offset, low);
+    return low;
   }
 
   /** A register of the class that holds `operand` at `user`. */

@@ -21,6 +21,7 @@ import {
   ZERO,
 } from "../mir/operand.ts";
 import type { Block, Inst, Operand, Register } from "../mir/operand.ts";
+import { MAX_ADDEND, NO_OPERATOR } from "../mir/literals.ts";
 import { ABOVE_STACK_POINTER } from "../passes/frame.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
 import { asInteger, bitsOf, bytesOf, isFloat, type Type } from "../target/types.ts";
@@ -118,9 +119,21 @@ export class Expander {
     const op = this.context.addressing(literals.symbolOf(address));
     const offset = literals.offsetOf(address);
     if (offset !== 0 && (op === Op.GotAddress || Math.abs(offset) > MAX_ADDEND)) return false;
+    const [result, next] = [this.fn.operand(inst, 0), this.fn.next(inst)];
     this.fn.setOpcode(inst, op);
     this.selection.select(inst);
+    if (literals.operatorOf(address) !== NO_OPERATOR) this.dropLastStep(this.fn.previous(next), result);
     return true;
+  }
+
+  /** Has the step that computes the base of the addition `last` write `result` in its place. */
+  private dropLastStep(last: Inst, result: Operand): void {
+    const { fn } = this;
+    const base = fn.operand(last, this.context.subtarget.info(fn.opcode(last)).base);
+    const definition = fn.definition(base);
+    for (let i = 0; i < fn.resultCount(definition); i++)
+      if (fn.operand(definition, i) === base) fn.setResult(definition, i, result);
+    fn.remove(last);
   }
 
   private loadFloat(type: Type, result: Operand, constant: Operand): void {
@@ -231,5 +244,3 @@ export class Expander {
     }
   }
 }
-
-const MAX_ADDEND = 1 << 24;

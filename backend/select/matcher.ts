@@ -5,6 +5,8 @@ import { Cursor } from "../mir/cursor.ts";
 import { Flag } from "../mir/flags.ts";
 import {
   isConstant,
+  isRegister,
+  registerOf,
   isSmall,
   isValue,
   NO_INST,
@@ -149,6 +151,10 @@ export class Selection extends Cursor implements Matcher {
       if (writes || distance === MAX_LOAD_DISTANCE) return false;
     }
     return true;
+  }
+
+  allows(operand: Operand, registerClass: number): boolean {
+    return !isRegister(operand) || this.context.subtarget.contains(registerClass, registerOf(operand));
   }
 
   fits(operand: Operand, min: number, max: number): boolean {

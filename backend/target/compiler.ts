@@ -10,12 +10,15 @@ export interface CompilerTarget {
   readonly bigEndian: boolean;
   /** The type of addresses and of integer registers. */
   readonly word: Type;
-  readonly codeAlignment: number;
+  /** A function starts at a multiple of the first of these that applies: the size of the shortest instruction. */
+  readonly alignments: readonly { readonly bytes: number; readonly when: FeatureTest }[];
   readonly registers: readonly RegisterInfo[];
   readonly classes: readonly ClassInfo[];
   /** By opcode, less `FIRST_TARGET_OPCODE`. */
   readonly instructions: readonly InstructionInfo[];
   readonly operators: readonly string[];
+  /** If an absolute address is always formed by adding a last part, the relocation operator of that part; or -1. */
+  readonly lowOperator: number;
   /** How assembly writes the memory at a register: the text before its name, and after. */
   readonly memorySyntax: readonly string[];
   readonly abis: readonly AbiInfo[];
@@ -136,6 +139,8 @@ export interface Matcher extends Emitter {
   absorb(operand: Operand, op: Op, type: Type, source: Type): Inst;
   /** The same for part of an address, which may be absorbed although it has other uses. */
   absorbShared(operand: Operand, op: Op, type: Type, source: Type): Inst;
+  /** False for a physical register outside the class. Anything else can be put in the class later. */
+  allows(operand: Operand, registerClass: number): boolean;
   /** Whether `operand` is a constant from `min` to `max`. */
   fits(operand: Operand, min: number, max: number): boolean;
   /** Whether a field that spans these distances holds the jump under selection. */

@@ -1,6 +1,6 @@
 /** Which register classes hold which types. */
 import type { Type } from "../../backend/target/types.ts";
-import type { Condition, Model, RegisterClass, RegisterOperand } from "../model/model.ts";
+import type { Condition, Model, Register, RegisterClass, RegisterOperand } from "../model/model.ts";
 import { ALWAYS } from "./conditions.ts";
 
 /** The largest class that holds a type: where its values live. */
@@ -27,4 +27,11 @@ export function isReliedOn({ abis, registers }: Model, name: string): boolean {
   return abis
     .flatMap((abi) => [abi.stackPointer, abi.framePointer, ...abi.reserved, ...abi.assumes.keys()])
     .some(({ units }) => units.some((unit) => written.includes(unit)));
+}
+
+/** The registers of its type's home that an operand cannot be. */
+export function excludedFrom(model: Model, { class: registerClass, type }: RegisterOperand): Register[] {
+  return (
+    homeOf(model, type)?.registers.filter((register) => !registerClass.registers.includes(register)) ?? []
+  );
 }

@@ -3,16 +3,15 @@
  * with no optional features, for each ABI and for each named CPU.
  */
 import type { Diagnostics, Span } from "../../backend/diagnostics.ts";
-import { Way } from "../../backend/target/legalization.ts";
 import { isComparingBranch, Op } from "../../backend/target/operations.ts";
 import { bitsOf, I8, isFloat, NO_TYPE, typeName, type Type } from "../../backend/target/types.ts";
 import { evaluate } from "../language/evaluate.ts";
-import type { Argument, Feature, Instruction, Model } from "../model/model.ts";
-import { homeOf } from "./classes.ts";
+import type { Argument, Feature, Instruction, Model, Register } from "../model/model.ts";
+import { excludedFrom, homeOf } from "./classes.ts";
 import { configurationOf, follows, maskOf, type FeatureMask } from "./conditions.ts";
 import { Planner } from "./plan.ts";
 import { implicitReadsOf, implicitWritesOf } from "./properties.ts";
-import { accepts } from "./rank.ts";
+import { accepts, isGeneral } from "./rank.ts";
 import { showOperation, type Rule } from "./rules.ts";
 import { sampleConstants } from "./samples.ts";
 import { FLOATS, task, tasksFor, type Task } from "./ways.ts";
@@ -76,14 +75,18 @@ export function gapsOf(
   planner: Planner,
   configuration: FeatureMask,
 ): Gap[] {
-  const active = rules.filter(({ condition }) => follows(maskOf(condition), configuration));
+  const active = rules.filter(
+    (rule) => follows(maskOf(rule.condition), configuration) && takesAnyRegister(rule, model),
+  );
   const gaps: Gap[] = [];
   // Each gap is taken as filled before the next is looked for, so that what follows from it is not listed.
   let plan = planner;
   for (const need of needsOf(model, configuration)) {
     const choice = plan.choose(need.task, configuration);
-    const hasRule = active.some(({ shape }) => shape.op === need.task.op && shape.type === need.task.type);
-    if (choice !== undefined && (!need.direct || (hasRule && choice.method.way === Way.Rule))) continue;
+    const hasRule = active.some(
+      (rule) => rule.shape.op === need.task.op && rule.shape.type === need.task.type && isGeneral(rule),
+    );
+    if (need.direct ? hasRule : choice !== undefined) continue;
     gaps.push(need);
     if (plan === planner) plan = new Planner(model.word, rules);
     plan.assume(need.task);
@@ -113,13 +116,27 @@ export function gapsOf(
   return gaps;
 }
 
+/** Whether a rule still serves once registers have been chosen. */
+function takesAnyRegister({ steps }: Rule, model: Model): boolean {
+  const isUnused = (register: Register): boolean =>
+    register.constant !== undefined || model.abis.every(({ reserved }) => reserved.includes(register));
+  return steps.every(({ instruction, arguments: all }) =>
+    instruction.operands.every(
+      (operand, index) =>
+        operand.kind === "immediate" ||
+        all[index].kind === "register" ||
+        excludedFrom(model, operand).every(isUnused),
+    ),
+  );
+}
+
 /** What every other task can be brought down to, the simplest first. */
 function needsOf(model: Model, configuration: FeatureMask): Need[] {
   const { word } = model;
   const need = (op: Op, type: Type, ability: string, does: string, direct = false): Need => ({
     task: task(op, type),
     ability,
-    remedy: `add an instruction that does "${does}", or a pattern that matches it`,
+    remedy: `add an instruction that does "${does}"${direct ? " on any of the registers" : ""}, or a pattern that matches it`,
     direct,
   });
   const moves = (type: Type): Need[] => {

@@ -10,6 +10,7 @@ import { cite, commentText, type GeneratedModule } from "../emit/module.ts";
 import { functionOf, indented } from "../emit/structures.ts";
 import { signedValue, type Expression } from "../language/tree.ts";
 import type { Argument, Model, Operand, Step } from "../model/model.ts";
+import { excludedFrom } from "./classes.ts";
 import { importsFor, textOf, typeCode, type Names } from "./names.ts";
 import { addressInput, commutations } from "./rank.ts";
 import { showRule, type Leaf, type Operation, type Rule, type Shape } from "./rules.ts";
@@ -57,7 +58,7 @@ export function selectorModule(model: Model, rules: readonly Rule[], names: Name
   ];
   const modules = {
     "./features.ts": { values: ["Feature"] },
-    "./registers.ts": { values: ["physical"], types: [...names.classes, ...names.immediates] },
+    "./registers.ts": { values: ["Class", "physical"], types: [...names.classes, ...names.immediates] },
   };
   return {
     name: "selector",
@@ -117,6 +118,7 @@ class RuleWriter {
     for (const check of this.names.checks(rule.condition, "m.has")) this.require(check);
     if (shape.source !== NO_TYPE) this.require(`m.sourceType(inst) === ${typeCode(shape.source)}`);
     this.matchInputs(shape, "", false);
+    this.requireClasses();
     if (rule.guard !== undefined) this.require(booleanCode(rule.guard, (leaf) => this.constantOf(leaf)));
     const steps = rule.steps.map((step) => this.step(step));
     const copy = rule.value ? [`m.copy(m.at(inst, 0), ${this.argument(rule.value, undefined)});`] : [];
@@ -125,6 +127,21 @@ class RuleWriter {
       tests: this.tests,
       output: [comment, ...this.temporaries.values(), ...steps, ...copy, "return true;"],
     };
+  }
+
+  /** After allocation operands are registers already, and a narrow class may not hold them. */
+  private requireClasses(): void {
+    for (const { instruction, arguments: all } of this.rule.steps) {
+      for (const [index, operand] of instruction.operands.entries()) {
+        if (operand.kind !== "register" || excludedFrom(this.model, operand).length === 0) continue;
+        const argument = all[index].kind === "tied" ? all[index].output : all[index];
+        const matched =
+          argument.kind === "result"
+            ? "m.at(inst, 0)"
+            : argument.kind === "variable" && this.paths.get(argument.name);
+        if (matched) this.require(`m.allows(${matched}, Class.${this.names.classes[operand.class.id]})`);
+      }
+    }
   }
 
   private require(condition: string): void {

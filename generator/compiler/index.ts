@@ -1,17 +1,20 @@
 /** The compiler's share of `gen`. A spec without an ABI gets its typed registers and builders, but no compiler. */
 import type { Diagnostics } from "../../backend/diagnostics.ts";
+import { Trait } from "../../backend/target/compiler.ts";
 import { Op } from "../../backend/target/operations.ts";
 import { integerType } from "../../backend/target/types.ts";
 import type { GeneratedModule } from "../emit/module.ts";
 import { constantOf, indented } from "../emit/structures.ts";
 import type { Abi, Model, PassingRule } from "../model/model.ts";
 import { checkCompleteness } from "./completeness.ts";
+import { follows, maskOf } from "./conditions.ts";
 import { buildersModule, instructionsModule } from "./emit-instructions.ts";
 import { legalizationModule } from "./emit-legalization.ts";
 import { registersModule } from "./emit-registers.ts";
 import { selectorModule } from "./emit-selector.ts";
 import { importsFor, Names, textOf, typeCode } from "./names.ts";
 import { Planner } from "./plan.ts";
+import { propertiesOf } from "./properties.ts";
 import { isGeneral } from "./rank.ts";
 import { rulesOf, type Rule } from "./rules.ts";
 
@@ -48,9 +51,10 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
         `name: ${JSON.stringify(model.name)},`,
         `bigEndian: ${model.bigEndian},`,
         `word: ${typeCode(model.word)},`,
-        `codeAlignment: ${model.codeAlignment},`,
+        ...["alignments: [", ...indented(alignmentLines(model, names)), "],"],
         `operators: [${model.operators.map((operator) => JSON.stringify(operator)).join(", ")}],`,
         `memorySyntax: ${JSON.stringify(memorySyntaxOf(model, rules)).replace('","', '", "')},`,
+        `lowOperator: ${lowOperatorOf(model, rules)},`,
         `sizeFeature: ${names.checks({ requires: model.features.slice(-1), unless: [] }, "")[0].slice(1, -1)},`,
         ...["registers", "classes", "instructions", "abis", "plan", "select"].map((name) => `${name},`),
       ]),
@@ -70,6 +74,37 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
     entry: true,
     statements: [...importsFor(textOf(statements), modules), ...statements],
   };
+}
+
+function alignmentLines({ instructions, shortForms }: Model, names: Names): string[] {
+  const all = [...instructions, ...shortForms]
+    .flatMap(({ encoding, condition }) =>
+      encoding
+        ? { bytes: Math.min(4, encoding.bytes & -encoding.bytes), condition, mask: maskOf(condition) }
+        : [],
+    )
+    .sort((a, b) => a.bytes - b.bytes || Number(a.mask - b.mask));
+  const kept: typeof all = [];
+  for (const each of all) if (!kept.some(({ mask }) => follows(mask, each.mask))) kept.push(each);
+  return kept.map(({ bytes, condition }) => `{ bytes: ${bytes}, when: ${names.test(condition)} },`);
+}
+
+function lowOperatorOf(model: Model, rules: readonly Rule[]): number {
+  const [rule, other] = rules.filter(({ shape }) => shape.op === Op.AbsoluteAddress);
+  const last = rule?.steps.at(-1);
+  const { traits, sum } = last
+    ? propertiesOf(last.instruction, model)
+    : { traits: Trait.None, sum: undefined };
+  if (
+    other ||
+    !last ||
+    !sum ||
+    (traits & Trait.AddsOffset) === 0 ||
+    last.arguments[sum.base].kind !== "temporary"
+  )
+    return -1;
+  const low = last.arguments[sum.offset];
+  return low.kind === "symbol" ? model.operators.indexOf(low.operator ?? "") : -1;
 }
 
 /** Taken from the word load: the one of its comma-separated operands that holds the base, with a zero offset. */

@@ -115,7 +115,7 @@ interface RuntimeFile {
   }[];
 }
 
-function readCommon(name: string): Value {
+export function readCommon(name: string): Value {
   const diagnostics = new Diagnostics();
   const [document] = readYamlFile(join(SPECS, "common", name), diagnostics);
   diagnostics.throwIfFailed();

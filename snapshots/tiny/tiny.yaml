@@ -3,6 +3,8 @@
 version: 1
 name: tiny
 pointerBits: 16
+triples: [msp430]
+standIn: true
 
 registers:
   r0..r7: { bits: 16, aliases: { lr: r6, sp: r7 } }
@@ -53,10 +55,10 @@ abis:
     scratch: r5
     preserved: [{ registers: [r4] }]
     stackAlignment: 2
-    arguments: [{ registers: [r0, r1] }]
+    arguments: [{ registers: [r0, r1], straddle: true }]
     results: [{ registers: [r0, r1] }]
     indirectAbove: 32
     variadic: contiguous
     intBits: 16
 
-ports: { exit: 0xfffe }
+ports: { console: 0xfffc, exit: 0xfffe }

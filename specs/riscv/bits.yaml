@@ -87,3 +87,11 @@ requires: [zicond]
 instructions:
   czero.eqz: { format: R, funct7: 0x07, funct3: 5, does: "rd = rs2 == 0 ? 0 : rs1" }
   czero.nez: { format: R, funct7: 0x07, funct3: 7, does: "rd = rs2 != 0 ? 0 : rs1" }
+
+patterns:
+  - { match: "c != 0 ? a : b", emit: "or(czero.eqz(a, c), czero.nez(b, c))" }
+
+---
+patterns:
+  - { match: "rotl(x, n)", with: { n: shamt }, emit: "rori(x, -n & (xlen - 1))" }
+  - { match: "rotl(x, n)", with: { x: i32, n: shamtw }, emit: "roriw(x, -n & 31)", when: xlen == 64 }
