@@ -33,6 +33,7 @@ export function extract(body: Body, value: Value, low: number, bits: number): Va
 /** An integer of `bits` bits with its sign copied through all of `type`. */
 export function signExtend(body: Body, value: Value, bits: number, type: ValueType): Value {
   if (value.constant !== undefined) return constantOf(type, BigInt.asIntN(bits, value.constant));
+  if (value.bits < bits) return body.cast(value, type);
   if (bits === 32 && type === I64) {
     const result = body.convert(Conversion.ExtendSigned, I64, value);
     result.isExtended = true;
@@ -72,14 +73,19 @@ export function lowerInteger(body: Body, op: Op, bits: number, a: Value, b: Valu
   if (keepsA && b.constant === 0n) return a;
   if (op === Op.Add && a.constant === 0n) return b;
   // Done in 32 bits, the extensions of the inputs drop out, and a pair of shifts is seen to be a rotation.
-  if (op >= Op.And && op <= Op.Xor && a.isExtended && b.isExtended) {
+  if (op >= Op.And && op <= Op.Xor && (a.isExtended || b.isExtended) && isExtended(a) && isExtended(b)) {
     return signExtend(body, lowerInteger(body, op, 32, body.cast(a, I32), body.cast(b, I32)), 32, I64);
   }
   const direct = DIRECT.get(op);
   const result = direct === undefined ? compose(body, op, bits, a, b) : body.op(direct, a, b);
   if (op >= Op.Eq) result.bits = 1;
   else if (op > Op.Mul && direct !== undefined) result.bits = bits;
+  else if (op === Op.LShr) result.bits = Math.max(0, a.bits - Number(b.constant ?? 0n));
   return op >= Op.Eq ? result : extract(body, result, 0, bits);
+}
+
+function isExtended(value: Value): boolean {
+  return value.isExtended || value.bits < 32;
 }
 
 /** The low `bits` bits of the result are right. */
