@@ -2,6 +2,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Diagnostics } from "../../backend/diagnostics.ts";
+import { ElfFile } from "../../backend/object/elf-reader.ts";
 import { simulatedTarget, targetNamed } from "../../cli/targets.ts";
 import { Sampler } from "../../generator/semantics/samples.ts";
 import { AWKWARD } from "../../tests/support/awkward.ts";
@@ -146,6 +147,20 @@ test.each([
   ["li a0, 0\nli a1, 6\nli a7, 129\necall", 6, "the program aborted"],
 ])("%j faults", (code, signal, message) => {
   expect(load(code).run()).toEqual({ reason: "fault", signal, message: expect.stringContaining(message) });
+});
+
+test("a damaged program is refused, or runs until it stops", () => {
+  const sampler = new Sampler("damage");
+  const { bytes } = executableFrom(target, features, `_start: lw a0, word\n${EXIT}\n.data\nword: .word 7\n`);
+  const outcomes = new Set();
+  for (let round = 0; round < 150; round++) {
+    const damaged = Uint8Array.from(bytes);
+    for (let left = 3; left > 0; left--)
+      damaged[16 + sampler.below(260)] = sampler.pick([0xff, 0x80, sampler.below(256)]);
+    const run = () => machineWith(target, new ElfFile(damaged, "program"), { features }).run(1000).reason;
+    outcomes.add(new Diagnostics().attempt(run) ?? "refused");
+  }
+  expect([...outcomes]).toEqual(expect.arrayContaining(["exit", "fault", "refused"]));
 });
 
 test("a test bench can step, and read and write state", () => {
