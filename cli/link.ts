@@ -4,12 +4,13 @@ import { extname, join } from "node:path";
 import type { Command } from "commander";
 import { fail, nearestMatch, type Diagnostics } from "../backend/diagnostics.ts";
 import { readInput, writeOutput } from "../backend/files.ts";
-import { Archive, isArchive } from "../backend/linker/archive.ts";
+import { Archive, isArchive, type Library } from "../backend/linker/archive.ts";
 import { writeExecutable } from "../backend/linker/executable.ts";
 import { IMAGE_FORMATS, imagesOf, writeImage, type ImageFormat } from "../backend/linker/images.ts";
 import { link, type Program } from "../backend/linker/link.ts";
 import { writeMap } from "../backend/linker/map.ts";
 import { ElfFile } from "../backend/object/elf-reader.ts";
+import type { MachineCode, Region } from "../backend/target/machine-code.ts";
 import { collect, parseAddress, reporting, withTarget } from "./options.ts";
 import { machineCodeOf, targetForFile, targetNamed } from "./targets.ts";
 
@@ -39,8 +40,22 @@ export function register(program: Command): void {
   const command = withTarget(program.command("link"))
     .description("link objects and archives into a static program")
     .argument("<inputs...>")
-    .option("-o, --output <file>", "the program", "a.out");
-  command
+    .option("-o, --output <file>", "the program", "a.out")
+    .option("-e, --entry <symbol>", "where execution starts; by default _start");
+  withLinkOptions(command).action((paths: string[], options: LinkFilesOptions) =>
+    reporting(async (diagnostics) => {
+      for (const [path, contents] of await linkFiles(paths, options, diagnostics)) {
+        writeOutput(path, contents, {
+          executable: options.format === "elf" && path === options.output,
+          inputs: paths,
+        });
+      }
+    }),
+  );
+}
+
+export function withLinkOptions(command: Command): Command {
+  return command
     .addOption(
       command
         .createOption("--format <name>", "what to write")
@@ -51,23 +66,12 @@ export function register(program: Command): void {
     .option("--region <name>", "write the image of this region alone")
     .option("--memory <file>", "a YAML file of memory regions, in place of the spec's")
     .option("--base <address>", "where the program starts, if there is no memory map", parseAddress)
-    .option("-e, --entry <symbol>", "where execution starts; by default _start")
     .option("--keep <symbol>", "keep a symbol that nothing uses; may be repeated", collect)
     .option("--keep-unused", "drop no section")
     .option("--define <name=address>", "define a symbol; may be repeated", collect)
     .option("-l, --library <name>", "link with libNAME.a; may be repeated", collect)
     .option("-L, --library-path <folder>", "where -l looks; may be repeated", collect)
-    .option("--map <file>", "write a map of the program")
-    .action((paths: string[], options: LinkFilesOptions) =>
-      reporting(async (diagnostics) => {
-        for (const [path, contents] of await linkFiles(paths, options, diagnostics)) {
-          writeOutput(path, contents, {
-            executable: options.format === "elf" && path === options.output,
-            inputs: paths,
-          });
-        }
-      }),
-    );
+    .option("--map <file>", "write a map of the program");
 }
 
 /** The contents of each file to write, by its path. */
@@ -76,14 +80,7 @@ export async function linkFiles(
   options: LinkFilesOptions,
   diagnostics: Diagnostics,
 ): Promise<Map<string, Uint8Array | string>> {
-  const { format = "elf" } = options;
-  const inputs = [
-    ...paths,
-    ...(options.library ?? []).map((name) => findLibrary(name, options.libraryPath ?? [])),
-  ].map((path) => {
-    const bytes = readInput(path);
-    return isArchive(bytes) ? new Archive(bytes, path) : new ElfFile(bytes, path);
-  });
+  const inputs = [...paths.map((path) => openInput(path)), ...openLibraries(options)];
   const objects = inputs.filter((input) => input instanceof ElfFile);
   const target = options.target
     ? await targetNamed(options.target, diagnostics)
@@ -93,10 +90,37 @@ export async function linkFiles(
           fail(undefined, "there is no object among the inputs", { fix: "give one, or give --target" }),
       );
   const code = machineCodeOf(target);
-  const memory =
-    options.memory === undefined
-      ? code.memory
-      : (await import("../generator/read/memory.ts")).readMemoryFile(options.memory, diagnostics);
+  return linkInputs(code, inputs, await memoryFor(code, options, diagnostics), options, diagnostics);
+}
+
+export function openInput(path: string, bytes = readInput(path)): ElfFile | Library {
+  return isArchive(bytes) ? new Archive(bytes, path) : new ElfFile(bytes, path);
+}
+
+export function openLibraries({
+  library = [],
+  libraryPath = [],
+}: Pick<LinkFilesOptions, "library" | "libraryPath">): (ElfFile | Library)[] {
+  return library.map((name) => openInput(findLibrary(name, libraryPath)));
+}
+
+export async function memoryFor(
+  code: MachineCode,
+  { memory }: Pick<LinkFilesOptions, "memory">,
+  diagnostics: Diagnostics,
+): Promise<readonly Region[]> {
+  if (memory === undefined) return code.memory;
+  return (await import("../generator/read/memory.ts")).readMemoryFile(memory, diagnostics);
+}
+
+export function linkInputs(
+  code: MachineCode,
+  inputs: readonly (ElfFile | Library)[],
+  memory: readonly Region[],
+  options: LinkFilesOptions,
+  diagnostics: Diagnostics,
+): Map<string, Uint8Array | string> {
+  const { format = "elf" } = options;
   if (memory.length > 0 && options.base !== undefined)
     fail(undefined, "--base is for programs without a memory map");
   const base = options.base ?? (format === "elf" ? undefined : 0);

@@ -8,6 +8,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ register(program: Comman
   as: () => import("./as.ts"),
   dis: () => import("./dis.ts"),
   link: () => import("./link.ts"),
+  cc: () => import("./cc.ts"),
   run: () => import("./run.ts"),
   verify: () => import("./verify.ts"),
   test: () => import("./test.ts"),

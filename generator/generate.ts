@@ -14,9 +14,11 @@ import { printModules } from "./emit/print.ts";
 import { simulatorModules } from "./emit/simulator.ts";
 import { HOME } from "./home.ts";
 import { machineCodeModules } from "./machine-code/index.ts";
-import { fingerprintOf, MANIFEST, outputFolder, type Manifest } from "./manifest.ts";
+import { fingerprintOf, MANIFEST, outputFolder, RUNTIME_OBJECTS, type Manifest } from "./manifest.ts";
 import { loadModel } from "./model/load.ts";
 import type { Model } from "./model/model.ts";
+import { HEADER, instructionsHeader } from "./platform/header.ts";
+import { platformModules } from "./platform/index.ts";
 
 export { shippedTargets, targetsOf } from "./read/folders.ts";
 
@@ -27,6 +29,7 @@ const MAKERS: readonly ModuleMaker[] = [
   simulatorModules,
   machineCodeModules,
   compilerModules,
+  platformModules,
   testPatterns,
 ];
 
@@ -53,6 +56,8 @@ export async function generate(spec: string, diagnostics: Diagnostics): Promise<
   // The manifest vouches for the rest, so it is spoilt first and written last.
   writeOutput(join(folder, MANIFEST), JSON.stringify({ ...manifest, fingerprint: "" }));
   for (const [name, text] of files) writeOutput(join(folder, name), text);
+  writeOutput(join(folder, HEADER), instructionsHeader(model));
+  rmSync(join(folder, RUNTIME_OBJECTS), { recursive: true, force: true, maxRetries: 3 });
   for (const name of readdirSync(folder)) {
     if (/\.(ts|cjs)$/.test(name) && !files.has(name)) rmSync(join(folder, name), { force: true });
   }

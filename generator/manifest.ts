@@ -6,6 +6,8 @@ import { GENERATED, HOME, SPECS } from "./home.ts";
 export const MANIFEST = "target.json";
 /** Where a user's folder keeps what is generated from it. */
 export const CACHE = ".isaforge";
+/** Where a generated target keeps the parts of the C runtime that have been compiled for it. */
+export const RUNTIME_OBJECTS = "runtime";
 
 export interface Manifest {
   readonly name: string;

@@ -6,7 +6,9 @@ import { Diagnostics, formatDiagnostic } from "../backend/diagnostics.ts";
 import { testSpec } from "../cli/test.ts";
 import { shippedTargets } from "../generator/read/folders.ts";
 
-test.each([...shippedTargets().keys()])("%s", async (name) => {
+const EXAMPLES = ["specs/examples/mac", "specs/examples/starter"];
+
+test.each([...shippedTargets().keys(), ...EXAMPLES])("%s", async (name) => {
   const diagnostics = new Diagnostics();
   const { examples, examplesPassed, snapshots } = await testSpec(name, diagnostics);
   expect(diagnostics.all.map(formatDiagnostic)).toEqual([]);

@@ -18,7 +18,14 @@ export function isArchive(bytes: Buffer): boolean {
   return /^!<(arch|thin)>\n/.test(bytes.toString("latin1", 0, MAGIC.length));
 }
 
-export class Archive {
+/** Objects of which the linker takes those that it needs. */
+export interface Library {
+  /** Calls `offer` with each name that a member defines, and a number for that member. */
+  index(offer: (name: string, member: number) => void): void;
+  open(member: number): ElfFile;
+}
+
+export class Archive implements Library {
   private longNames = "";
 
   constructor(
@@ -29,7 +36,6 @@ export class Archive {
       fail(undefined, `${path} is a thin archive`, { fix: "make it again without the T option" });
   }
 
-  /** Calls `offer` with each name that a member defines, and where the member is. */
   index(offer: (name: string, offset: number) => void): void {
     let indexed = false;
     for (let at = MAGIC.length; at < this.bytes.length;) {

@@ -10,7 +10,7 @@ import { SectionFlag, SectionType } from "../object/streamer.ts";
 import { resolveFeatures } from "../target/features.ts";
 import type { MachineCode, Region } from "../target/machine-code.ts";
 import { Relocator } from "./apply.ts";
-import { Archive } from "./archive.ts";
+import type { Library } from "./archive.ts";
 import { keepUsed } from "./keep.ts";
 import { FOLLOWS, gather, isThreadLocal, place, placedName, placedNames } from "./layout.ts";
 import { LinkSymbol, State, type InputObject, type InputSection, type OutputSection } from "./program.ts";
@@ -54,7 +54,7 @@ const HEADER_ROOM = 0x200;
 
 export function link(
   code: MachineCode,
-  inputs: readonly (ElfFile | Archive)[],
+  inputs: readonly (ElfFile | Library)[],
   options: LinkOptions,
   diagnostics: Diagnostics,
 ): Program {
@@ -63,7 +63,7 @@ export function link(
   for (const [name, value] of options.definitions ?? [])
     Object.assign(resolver.global(asBytes(name)), { state: State.Defined, value });
   for (const input of inputs) {
-    if (input instanceof Archive) resolver.addArchive(input);
+    if ("open" in input) resolver.addLibrary(input);
     else resolver.addObject(input);
   }
   const roots = [options.entry ?? "_start", ...(options.keep ?? [])].map((name) =>

@@ -19,7 +19,7 @@ import {
 import type { ElfFile } from "../object/elf-reader.ts";
 import { SectionFlag, SectionType } from "../object/streamer.ts";
 import type { MachineCode } from "../target/machine-code.ts";
-import type { Archive } from "./archive.ts";
+import type { Library } from "./archive.ts";
 import { InputObject, InputSection, LinkSymbol, State } from "./program.ts";
 
 export class Resolver {
@@ -66,13 +66,13 @@ export class Resolver {
     }
   }
 
-  addArchive(archive: Archive): void {
+  addLibrary(library: Library): void {
     const loaded = new Set<number>();
-    archive.index((name, offset) => {
+    library.index((name, offset) => {
       const symbol = this.global(name);
       if (symbol.state !== State.Undefined) return;
       symbol.state = State.Offered;
-      symbol.fetch = () => loaded.size < loaded.add(offset).size && this.addObject(archive.open(offset));
+      symbol.fetch = () => loaded.size < loaded.add(offset).size && this.addObject(library.open(offset));
       if (symbol.required) this.wanted.push(symbol);
     });
   }

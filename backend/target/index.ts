@@ -9,3 +9,4 @@ export * from "./compiler.ts";
 export * from "./legalization.ts";
 export * from "../mir/operand.ts";
 export * from "./simulation.ts";
+export type { Platform } from "./platform.ts";

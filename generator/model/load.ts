@@ -75,6 +75,7 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     folders: spec.folders,
     family: spec.family,
     triples: diagnostics.attempt(() => mapAll(triples, nameOf)) ?? [],
+    triplesSpan: (triples?.[0] ?? spec.name).span,
     standIn: flagOf(standIn),
     bigEndian,
     word: context.word,

@@ -18,6 +18,8 @@ export interface Named {
 export interface Model extends Named {
   /** The architectures, as in the first part of an LLVM triple, whose IR it compiles. */
   readonly triples: readonly string[];
+  /** Where they are named. */
+  readonly triplesSpan: Span;
   /** Whether the triples are another CPU's, so that the input's CPU and features mean nothing. */
   readonly standIn: boolean;
   /** The folders that it was read from, the most basic first. */

@@ -1,0 +1,111 @@
+/**
+ * The part of the C runtime that depends on the spec, as LLVM IR: the entry, and the functions that
+ * backend/runtime/source/runtime.h declares. The compiler makes it code, so a spec writes no assembly.
+ */
+import type { SystemCall } from "../../backend/target/simulation.ts";
+import { bitsOf, typeName } from "../../backend/target/types.ts";
+import type { Model } from "../model/model.ts";
+
+export class SystemCode {
+  private readonly word: string;
+  /** The assembly of the instruction that makes a system call. */
+  private readonly trap: string | undefined;
+
+  constructor(private readonly model: Model) {
+    this.word = typeName(model.word);
+    const instruction = model.instructions.find(
+      ({ syntax, operands, effects }) =>
+        syntax !== undefined &&
+        operands.every(({ kind }) => kind === "immediate") &&
+        effects?.some((effect) => effect.kind === "event" && effect.event === "syscall" && !effect.guard),
+    );
+    this.trap = instruction?.syntax?.map((part) => (typeof part === "string" ? part : "0")).join("");
+  }
+
+  get exits(): boolean {
+    return this.exit() !== undefined;
+  }
+
+  bare(): string {
+    return this.module(
+      ["call void @llvm.stackrestore(ptr @__stack)", "call void @__start_bare()"],
+      "call ptr @__heap_end_below_stack(ptr %end)",
+    );
+  }
+
+  hosted(): string | undefined {
+    if (this.model.execution.systemCalls === undefined) return undefined;
+    return this.module(
+      ["%stack = call ptr @llvm.stacksave()", "call void @__start_hosted(ptr %stack)"],
+      this.systemCall("brk", "ptr", "ptr %end") ?? "inttoptr i1 0 to ptr",
+    );
+  }
+
+  private module(start: readonly string[], heapEnd: string): string {
+    const { word } = this;
+    const { console } = this.model.execution.ports;
+    const transfers = (["write", "read"] as const).flatMap((name) => {
+      const span = ["ptr %bytes", `${word} %count`];
+      const call =
+        console === undefined
+          ? this.systemCall(name, word, `${word} %descriptor`, ...span)
+          : `call ${word} @__${name}_port(${this.address(console)}, ${span.join(", ")})`;
+      const head = `${word} @__${name}(${word} %descriptor, ${span.join(", ")})`;
+      return call === undefined ? [] : definition(head, [`%done = ${call}`, `ret ${word} %done`]);
+    });
+    return [
+      "@__stack = external global i8",
+      "declare void @llvm.stackrestore(ptr)",
+      "declare ptr @llvm.stacksave()",
+      "declare void @__start_bare()",
+      "declare void @__start_hosted(ptr)",
+      "declare ptr @__heap_end_below_stack(ptr)",
+      `declare ${word} @__write_port(ptr, ptr, ${word})`,
+      `declare ${word} @__read_port(ptr, ptr, ${word})`,
+      ...definition("void @_start() naked", [...start, "unreachable"]),
+      ...definition(`void @__exit(${word} %status)`, [
+        ...(this.exit() ?? []),
+        "br label %ended",
+        "ended:",
+        "br label %ended",
+      ]),
+      ...definition("ptr @__heap_end(ptr %end)", [`%now = ${heapEnd}`, "ret ptr %now"]),
+      ...transfers,
+    ].join("\n");
+  }
+
+  private exit(): string[] | undefined {
+    const { word } = this;
+    const port = this.model.execution.ports.exit;
+    if (port !== undefined)
+      return [`%byte = trunc ${word} %status to i8`, `store volatile i8 %byte, ${this.address(port)}`];
+    const call =
+      this.systemCall("exit", word, `${word} %status`) ??
+      this.systemCall("exit_group", word, `${word} %status`);
+    return call === undefined ? undefined : [`%ignored = ${call}`];
+  }
+
+  private address(port: number): string {
+    return `ptr inttoptr (${this.word} ${BigInt.asIntN(bitsOf(this.model.word), BigInt(port))} to ptr)`;
+  }
+
+  private systemCall(name: SystemCall, result: string, ...values: readonly string[]): string | undefined {
+    const { execution, registers } = this.model;
+    const convention = execution.systemCalls;
+    const number = convention?.calls.find(([, call]) => call === name)?.[0];
+    if (!convention || number === undefined || !this.trap || convention.arguments.length < values.length)
+      return undefined;
+    const places = [convention.result, convention.number, ...convention.arguments.slice(0, values.length)];
+    const constraints = `=${places.map((id) => `{${registers[id].name}}`).join()},~{memory}`;
+    const inputs = [`${this.word} ${number}`, ...values].join(", ");
+    return `call ${result} asm sideeffect ${quoted(this.trap.replaceAll("$", "$$$$"))}, ${quoted(constraints)}(${inputs})`;
+  }
+}
+
+function definition(head: string, body: readonly string[]): string[] {
+  return [`define ${head} {`, ...body.map((line) => `  ${line}`), "}"];
+}
+
+function quoted(text: string): string {
+  return `"${text.replace(/["\\\t]/g, (character) => `\\${Buffer.from(character).toString("hex")}`)}"`;
+}
