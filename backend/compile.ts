@@ -13,7 +13,7 @@ import { TextStreamer } from "./object/text-streamer.ts";
 import { PIPELINE } from "./pipeline.ts";
 import { Subtarget } from "./subtarget.ts";
 import type { AbiInfo, CompilerTarget } from "./target/compiler.ts";
-import { passes, resolveFeatures, type FeatureRequest } from "./target/features.ts";
+import { passes, resolveCpu, resolveFeatures, type FeatureRequest } from "./target/features.ts";
 import type { MachineCode } from "./target/machine-code.ts";
 
 export type Level = "0" | "2" | "s";
@@ -137,8 +137,11 @@ class Subtargets {
           },
         );
       }
-      subtarget = this.byFeatures.get(has.join()) ?? new Subtarget(this.target, has, this.abi);
-      this.byFeatures.set(has.join(), subtarget);
+      const cpu = resolveCpu(this.code.features, definition.attributes, this.options) ?? "";
+      const itinerary = this.target.itineraries.find(({ cpus }) => cpus.includes(cpu));
+      subtarget =
+        this.byFeatures.get(cpu + has.join()) ?? new Subtarget(this.target, has, this.abi, itinerary);
+      this.byFeatures.set(cpu + has.join(), subtarget);
       this.byAttributes.set(definition.attributes, subtarget);
     }
     return subtarget;

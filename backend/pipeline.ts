@@ -9,6 +9,7 @@ import { frame } from "./passes/frame.ts";
 import { placeBlocks } from "./passes/place-blocks.ts";
 import { relax } from "./passes/relax.ts";
 import { foldBranches } from "./passes/fold-branches.ts";
+import { schedule } from "./passes/schedule.ts";
 import { sink } from "./passes/sink.ts";
 import { constrain } from "./select/constrain.ts";
 import { select } from "./select/select.ts";
@@ -19,6 +20,7 @@ export const PIPELINE: readonly Pass[] = [
   combine,
   sink,
   select,
+  schedule,
   constrain,
   allocate,
   frame,

@@ -6,6 +6,7 @@ import type { AbiInfo, CompilerTarget, InstructionInfo } from "./target/compiler
 import { passes } from "./target/features.ts";
 import { Plan, Way } from "./target/legalization.ts";
 import { FIRST_TARGET_OPCODE, Op, type Opcode } from "./target/operations.ts";
+import type { ItineraryInfo } from "./target/timing.ts";
 import { bitsOf, F128, F32, F64, isFloat, NO_TYPE, type Type } from "./target/types.ts";
 
 export interface AssemblyInfo extends InstructionInfo {
@@ -31,6 +32,7 @@ export class Subtarget {
     readonly target: CompilerTarget,
     readonly has: Uint8Array,
     readonly abi: AbiInfo,
+    readonly itinerary?: ItineraryInfo,
   ) {
     this.instructions = [...target.instructions];
     this.word = target.word;

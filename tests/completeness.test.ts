@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Diagnostics, UserError } from "../backend/diagnostics.ts";
 import { compilerIn, randomProgram, REFERENCE, runText } from "./support/in-process.ts";
@@ -9,6 +10,7 @@ import { toIr } from "./support/toolchain.ts";
 import { lacks } from "./support/tools.ts";
 
 const platform = platformNamed("riscv32");
+const FLAVOUR = { widths: [1, 8, 8, 16, 16, 24, 32, 32, 32, 64], runtime: true };
 const without = (...names: string[]) =>
   `version: 1\nextend: riscv32\nremove: { instructions: [${names.join(", ")}] }\n`;
 
@@ -27,7 +29,7 @@ describe.skipIf(lacks(...platform.tools, ...REFERENCE.tools))("riscv32 without o
       encoding && condition.requires.every(({ name }) => name === "m" || name === "zmmul"),
   );
   /** Nothing else in RV32IM can stand in for these. */
-  const ESSENTIAL = ["add", "addi", "sll", "lw", "sw", "sb", "jalr", "lui"];
+  const ESSENTIAL = ["add", "addi", "lw", "sw", "sb", "jalr", "lui"];
 
   test("covers RV32IM", () => expect(base.length).toBeGreaterThanOrEqual(48));
 
@@ -37,12 +39,7 @@ describe.skipIf(lacks(...platform.tools, ...REFERENCE.tools))("riscv32 without o
       const { target, messages } = await refusalOf(without(name));
       expect(messages.length > 0).toBe(ESSENTIAL.includes(name));
       if (target === undefined) return expect(messages.join("\n")).toMatch(/compiled code has no way to/);
-      const { ir, expected } = await randomProgram(
-        77,
-        4,
-        { widths: [1, 8, 8, 16, 16, 24, 32, 32, 32, 64], runtime: true },
-        platform,
-      );
+      const { ir, expected } = await randomProgram(77, 4, FLAVOUR, platform);
       expect(await runText(ir, compilerIn(target), platform, { verify: false })).toEqual(expected);
       for (const { name: program, sources } of smallCases().filter((each) =>
         /^(narrow|variadic|far-frame)/.test(each.name),
@@ -50,6 +47,27 @@ describe.skipIf(lacks(...platform.tools, ...REFERENCE.tools))("riscv32 without o
         const text = readFileSync(await toIr(sources[0], platform, "-O2"));
         expect([program, (await runText(text, compilerIn(target), platform)).status]).toEqual([program, 0]);
       }
+    },
+  );
+});
+
+describe.skipIf(lacks(...platform.tools, ...REFERENCE.tools))("riscv32 without many instructions", () => {
+  const SPARE =
+    "sub slt sltu xor srl sra or and slti sltiu xori ori andi slli srli srai sll lb lh lbu lhu sh beq bne blt bge bltu bgeu jal mul mulh mulhu div divu rem remu".split(
+      " ",
+    );
+  const subsets = fc.sample(fc.subarray(SPARE, { minLength: 6, maxLength: 16 }), {
+    seed: 3,
+    numRuns: Number(process.env.SEEDS ?? 6),
+  });
+
+  test.each(subsets.map((names) => [names.join(" ")]))(
+    "%s: gen refuses, or programs still run correctly",
+    async (names) => {
+      const { target, messages } = await refusalOf(without(...names.split(" ")));
+      if (target === undefined) return expect(messages.join("\n")).toMatch(/compiled code has no way to/);
+      const { ir, expected } = await randomProgram(77, 4, FLAVOUR, platform);
+      expect(await runText(ir, compilerIn(target), platform, { verify: false })).toEqual(expected);
     },
   );
 });

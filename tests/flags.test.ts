@@ -1,12 +1,11 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Diagnostics } from "../backend/diagnostics.ts";
 import { rulesOf, showRule } from "../generator/compiler/rules.ts";
-import { compilerIn, compileText, randomProgram, REFERENCE } from "./support/in-process.ts";
-import { checkingMain } from "./support/random-ir.ts";
+import { runBare, selfChecking } from "./support/bare.ts";
+import { compilerIn, REFERENCE } from "./support/in-process.ts";
 import { folderWith, generateTarget } from "./support/spec.ts";
-import { execute, HOME, ISAFORGE, lacks, succeed } from "./support/tools.ts";
+import { HOME, lacks } from "./support/tools.ts";
 
 // Nearly every instruction sets the flags, loads and constants too; and the only shift is right, by one.
 const SPEC = `version: 1
@@ -66,22 +65,8 @@ test("opposite conditions are found however they are written", () => {
 });
 
 describe.skipIf(lacks(...REFERENCE.tools))("a CPU with flags", () => {
-  const START = ".globl _start\n_start: li sp, -16\nli r0, main\ncall r0\nli r1, -2\nst r0, 0(r1)\n";
-
   test.each([5, 6, 7, 8])("computes what llc's build does, seed %i", async (seed) => {
-    const { functions, expected } = await randomProgram(
-      seed,
-      1,
-      { widths: [1, 5, 8, 16, 16, 16, 32], runtime: false },
-      REFERENCE,
-    );
-    const ir = `${functions}${checkingMain(expected.stdout.trim().split("\n"))}attributes #0 = { nounwind }\n`;
-    const work = folderWith({ "start.s": START });
-    const [start, object, program] = ["start.o", "main.o", "program"].map((name) => join(work, name));
-    writeFileSync(object, compileText(ir, compilerIn(target)));
-    await succeed([...ISAFORGE, "as", join(work, "start.s"), "-o", start, "--target", spec]);
-    await succeed([...ISAFORGE, "link", start, object, "-o", program, "--target", spec]);
-    expect(await execute([...ISAFORGE, "run", program, "--target", spec])).toMatchObject({
+    expect(await runBare(await selfChecking(seed), spec, compilerIn(target))).toMatchObject({
       status: 0,
       stderr: "",
     });

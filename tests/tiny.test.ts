@@ -1,11 +1,11 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "ts-morph";
 import { describe, expect, test } from "vitest";
-import { compilerIn, compileText, randomProgram, REFERENCE } from "./support/in-process.ts";
-import { checkingMain } from "./support/random-ir.ts";
+import { runBare, selfChecking } from "./support/bare.ts";
+import { compilerIn, REFERENCE } from "./support/in-process.ts";
 import { folderWith, generateTarget } from "./support/spec.ts";
-import { execute, HOME, ISAFORGE, lacks, succeed } from "./support/tools.ts";
+import { HOME, lacks } from "./support/tools.ts";
 
 const FOLDER = join(HOME, "snapshots/tiny");
 const tiny = await generateTarget(FOLDER);
@@ -47,24 +47,42 @@ export const use = (to: Emitter, offset: Simm12) => build.${call};`;
 
 describe.skipIf(lacks(...REFERENCE.tools))("a two-address CPU with 16 bits and five registers", () => {
   const spec = folderWith({ "tiny.yaml": readFileSync(join(FOLDER, "tiny.yaml")) });
-  const START = ".globl _start\n_start: li sp, -16\nli r0, main\ncall r0\nli r1, -2\nst r0, 0(r1)\n";
 
   test.each([1, 2, 3, 4])("computes what llc's build does, seed %i", async (seed) => {
-    const { functions, expected } = await randomProgram(
-      seed,
-      1,
-      { widths: [1, 5, 8, 16, 16, 16, 24, 32], runtime: false },
-      REFERENCE,
+    const outcome = await runBare(await selfChecking(seed), spec, compilerIn(tiny), {
+      level: seed % 2 ? "2" : "0",
+    });
+    expect(outcome).toMatchObject({ status: 0, stderr: "" });
+  });
+
+  describe("big-endian", async () => {
+    const opcodeFirst = readFileSync(join(FOLDER, "tiny.yaml"), "utf8").replace(
+      /encoding: "(at|n|to\[16:1\]) (.*?)"/g,
+      'encoding: "$2 $1"',
     );
-    const ir = `${functions}${checkingMain(expected.stdout.trim().split("\n"))}attributes #0 = { nounwind }\n`;
-    const work = folderWith({ "start.s": START });
-    const [start, object, program] = ["start.o", "main.o", "program"].map((name) => join(work, name));
-    writeFileSync(object, compileText(ir, compilerIn(tiny)));
-    await succeed([...ISAFORGE, "as", join(work, "start.s"), "-o", start, "--target", spec]);
-    await succeed([...ISAFORGE, "link", start, object, "-o", program, "--target", spec]);
-    expect(await execute([...ISAFORGE, "run", program, "--target", spec])).toMatchObject({
-      status: 0,
-      stderr: "",
+    const big = folderWith({ "tiny.yaml": `${opcodeFirst}byteOrder: big\n` });
+    const target = compilerIn(await generateTarget(big));
+
+    test.each([11, 12])("computes the same, seed %i", async (seed) => {
+      expect(await runBare(await selfChecking(seed, { anyByteOrder: true }), big, target)).toMatchObject({
+        status: 0,
+      });
+    });
+
+    test("keeps the high byte first, however an access is split", async () => {
+      const ir = `@bytes = global [9 x i8] c"\\01\\02\\03\\04\\05\\06\\07\\08\\09", align 2
+define i16 @main() #0 {
+  store volatile i24 u0x0a0b0c, ptr getelementptr (i8, ptr @bytes, i16 2), align 2
+  %odd = load volatile i40, ptr getelementptr (i8, ptr @bytes, i16 1), align 1
+  %wide = load volatile i64, ptr @bytes, align 2
+  %a = icmp ne i40 %odd, u0x020a0b0c06
+  %b = icmp ne i64 %wide, u0x01020a0b0c060708
+  %wrong = or i1 %a, %b
+  %status = zext i1 %wrong to i16
+  ret i16 %status
+}
+`.replace(/u0x(\w+)/g, (_, digits) => String(BigInt(`0x${digits}`)));
+      expect(await runBare(ir, big, target)).toMatchObject({ status: 0 });
     });
   });
 });

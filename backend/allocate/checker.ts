@@ -5,6 +5,7 @@
  */
 import type { Context } from "../context.ts";
 import {
+  ENTRY,
   blockOf,
   isBlock,
   isRegister,
@@ -52,8 +53,8 @@ export class AllocationChecker {
   /** Throws if the allocated code does not compute what the original did. */
   check(): void {
     const named = this.context.subtarget.target.registers.map((_, id) => registerOperand(id as Register));
-    this.entries.set(0 as Block, new Map(named.map((register) => [register, new Set([register])])));
-    const work = new Set([0 as Block]);
+    this.entries.set(ENTRY, new Map(named.map((register) => [register, new Set([register])])));
+    const work = new Set([ENTRY]);
     for (const block of work) {
       work.delete(block);
       const state = this.run(block, false);

@@ -1,5 +1,6 @@
 /** The control-flow analyses of the current function, computed when first asked for and kept until it changes. */
 import type { MachineFunction } from "../mir/function.ts";
+import { NO_BLOCK, type Block } from "../mir/operand.ts";
 import { Dominators } from "./dominators.ts";
 import { Frequencies } from "./frequency.ts";
 import { Graph } from "./graph.ts";
@@ -13,6 +14,8 @@ enum Known {
   Loops,
   Frequencies,
 }
+
+const MAX_HOISTED_LEVELS = 4;
 
 export class Flow {
   private known = Known.Nothing;
@@ -46,6 +49,22 @@ export class Flow {
   frequencies(): Frequencies {
     this.reach(Known.Frequencies);
     return this.cachedFrequencies;
+  }
+
+  /** The least often run of `block` and the blocks just ahead of the loops around it, none above `ceiling`. */
+  hoisted(block: Block, ceiling: Block): Block {
+    const loops = this.loops();
+    let best = block;
+    for (
+      let loop = loops.loopOf(block), level = 0;
+      loop !== NO_BLOCK && level < MAX_HOISTED_LEVELS;
+      loop = loops.outer(loop), level++
+    ) {
+      if (this.cachedDominators.dominates(loop, ceiling)) break;
+      const before = this.cachedDominators.parent(loop);
+      if (this.frequencies().ofBlock(before) < this.frequencies().ofBlock(best)) best = before;
+    }
+    return best;
   }
 
   private reach(wanted: Known): void {

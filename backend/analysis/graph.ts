@@ -2,7 +2,7 @@
 import { filled, IntList, withRoom } from "../columns.ts";
 import { Flag } from "../mir/flags.ts";
 import type { MachineFunction } from "../mir/function.ts";
-import { blockOf, blockOperand, isBlock, NO_INST, type Block, type Inst } from "../mir/operand.ts";
+import { ENTRY, blockOf, blockOperand, isBlock, NO_INST, type Block, type Inst } from "../mir/operand.ts";
 import { FIRST_TARGET_OPCODE, isComparingBranch, Op } from "../target/operations.ts";
 
 /** Edges are numbered so that those out of one block are consecutive. Two blocks share at most one. */
@@ -107,7 +107,7 @@ export class Graph {
   private search(fn: MachineFunction): void {
     const { stack, order, ranks, cursors } = this;
     order.clear();
-    this.enter(fn, 0 as Block);
+    this.enter(fn, ENTRY);
     while (stack.length > 0) {
       const block = stack.at(stack.length - 1);
       // Taking edges last to first leaves a block's first successor next in reverse postorder.

@@ -3,7 +3,17 @@ import { filled } from "../columns.ts";
 import type { Context } from "../context.ts";
 import type { Global } from "../ir/module.ts";
 import { NO_LABEL, type MachineFunction } from "../mir/function.ts";
-import { blockOf, isBlock, Kind, kindOf, NO_INST, payloadOf, type Block, type Inst } from "../mir/operand.ts";
+import {
+  ENTRY,
+  blockOf,
+  isBlock,
+  Kind,
+  kindOf,
+  NO_INST,
+  payloadOf,
+  type Block,
+  type Inst,
+} from "../mir/operand.ts";
 import { MachineInstruction, type Streamer } from "../object/streamer.ts";
 import { NO_SYMBOL, type SymbolId } from "../object/symbols.ts";
 import type { Span } from "../diagnostics.ts";
@@ -69,10 +79,10 @@ export class CodeEmitter {
       }
     }
     // A block's address may be taken although nothing jumps to it, or although it cannot be reached at all.
-    for (let block = 0 as Block; block < fn.blockCount; block++) {
+    for (let block = ENTRY; block < fn.blockCount; block++) {
       const label = fn.label(block);
       if (label !== NO_LABEL && !takenLabels.has(label))
-        takenLabels.set(label, live.has(block) ? block : (0 as Block));
+        takenLabels.set(label, live.has(block) ? block : ENTRY);
     }
     const byBlock = new Map<Block, SymbolId[]>();
     for (const [label, block] of takenLabels) byBlock.set(block, [...(byBlock.get(block) ?? []), label]);

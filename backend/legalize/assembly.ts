@@ -147,6 +147,7 @@ class Lowering {
       ),
       base: -1,
       offset: -1,
+      accessBytes: 0,
       inverse: -1,
       template: statement.template,
       named: constraints.map(({ indirect }, position) => ({

@@ -13,6 +13,7 @@ export type Slot = number & { readonly brand: "Slot" };
 export const NO_OPERAND = -1 as Operand;
 export const NO_INST = -1 as Inst;
 export const NO_BLOCK = -1 as Block;
+export const ENTRY = 0 as Block;
 export const NO_REGISTER = -1 as Register;
 
 export enum Kind {

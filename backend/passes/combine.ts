@@ -11,6 +11,7 @@ import { Builder } from "../legalize/builder.ts";
 import { isExtended } from "../legalize/known-bits.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import {
+  ENTRY,
   isRegister,
   isSmall,
   isValue,
@@ -36,7 +37,6 @@ export const combine: Pass = {
 };
 
 const TABLE_SIZE = 1 << 12;
-const MAX_HOISTED_LEVELS = 4;
 
 class Combiner {
   private readonly fn: MachineFunction;
@@ -118,23 +118,17 @@ class Combiner {
   private bestBlock(inst: Inst, op: Op): Block {
     const { fn } = this;
     const { flow } = this.context;
-    const loops = flow.loops();
-    let best = fn.parent(inst);
-    if ((op >= Op.UDiv && op <= Op.SRem) || isFloat(fn.type(inst)) || isFloat(fn.sourceType(inst)))
-      return best;
-    for (
-      let loop = loops.loopOf(best), level = 0;
-      loop !== NO_BLOCK && level < MAX_HOISTED_LEVELS;
-      loop = loops.outer(loop), level++
-    ) {
-      for (let i = 1; i < fn.operandCount(inst); i++) {
-        const input = fn.definition(fn.operand(inst, i));
-        if (input !== NO_INST && flow.dominators().dominates(loop, fn.parent(input))) return best;
-      }
-      const before = flow.dominators().parent(loop);
-      if (flow.frequencies().ofBlock(before) < flow.frequencies().ofBlock(best)) best = before;
+    const block = fn.parent(inst);
+    const mayTrap =
+      (op >= Op.UDiv && op <= Op.SRem) || isFloat(fn.type(inst)) || isFloat(fn.sourceType(inst));
+    if (mayTrap || flow.loops().loopOf(block) === NO_BLOCK) return block;
+    let latest = ENTRY;
+    for (let i = 1; i < fn.operandCount(inst); i++) {
+      const input = fn.definition(fn.operand(inst, i));
+      if (input !== NO_INST && flow.graph().rank(fn.parent(input)) > flow.graph().rank(latest))
+        latest = fn.parent(input);
     }
-    return best;
+    return flow.hoisted(block, latest);
   }
 
   private share(inst: Inst, block: Block): void {

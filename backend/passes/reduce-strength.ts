@@ -5,7 +5,7 @@
  */
 import { conditionalBranch, firstTerminator } from "../analysis/graph.ts";
 import { Induction, type Counter, type Linear } from "../analysis/induction.ts";
-import { filled } from "../columns.ts";
+import { countUses } from "../analysis/uses.ts";
 import type { Context, Pass } from "../context.ts";
 import { Cursor } from "../mir/cursor.ts";
 import type { MachineFunction } from "../mir/function.ts";
@@ -143,7 +143,7 @@ class Reducer {
       .slice(0, MAX_POINTERS);
     if (groups.length === 0) return;
 
-    if (this.counted === 0) this.countUses();
+    if (this.counted === 0) [this.uses, this.counted] = [countUses(fn, this.uses), fn.valueCount];
     dead.length = released.length = 0;
     for (const { accesses } of groups)
       for (const { inst } of accesses) this.release(fn.operand(inst, 1), induction);
@@ -168,18 +168,6 @@ class Reducer {
     if (!counterDies) return;
     fn.remove(counter.phi);
     fn.remove(counter.increment);
-  }
-
-  private countUses(): void {
-    const { fn } = this;
-    const uses = (this.uses = filled(this.uses, (this.counted = fn.valueCount), 0));
-    for (let b = 0; b < fn.layout.length; b++) {
-      for (let inst = fn.first(fn.layout.at(b)); inst !== NO_INST; inst = fn.next(inst)) {
-        for (let i = fn.resultCount(inst); i < fn.operandCount(inst); i++) {
-          if (isValue(fn.operand(inst, i))) uses[valueOf(fn.operand(inst, i))]++;
-        }
-      }
-    }
   }
 
   /** Takes away one use of a linear value, and then those of whatever only served to compute it. */

@@ -8,6 +8,7 @@ import { NO_FILE } from "../allocate/files.ts";
 import type { Context } from "../context.ts";
 import { Cursor } from "../mir/cursor.ts";
 import {
+  ENTRY,
   isRegister,
   isSlot,
   NO_INST,
@@ -31,10 +32,10 @@ const MAX_DUPLICATED = 6;
 export function shrinkWrap(context: Context): Wrapping {
   const { fn } = context;
   const blocks = Array.from({ length: fn.layout.length }, (_, index) => fn.layout.at(index));
-  const wrapped = context.optimise && !context.frame.usesFramePointer && !needsFrame(context, 0 as Block);
+  const wrapped = context.optimise && !context.frame.usesFramePointer && !needsFrame(context, ENTRY);
   return (
     (wrapped && wrapNarrowly(context, blocks)) || {
-      entries: [0 as Block],
+      entries: [ENTRY],
       exits: blocks.filter((block) => leaves(context, block)),
     }
   );
@@ -103,7 +104,7 @@ function wrapNarrowly(context: Context, blocks: readonly Block[]): Wrapping | un
         for (const predecessor of predecessors) framed.add(predecessor);
       } else shared.add(block);
     }
-    if (framed.has(0 as Block)) return undefined;
+    if (framed.has(ENTRY)) return undefined;
   }
 
   const opened = [...framed].filter((block) => predecessorsOf(block).some((each) => !framed.has(each)));

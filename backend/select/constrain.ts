@@ -18,7 +18,7 @@ import {
   isSmall,
   isSymbol,
   isValue,
-  NO_BLOCK,
+  ENTRY,
   NO_INST,
   NO_REGISTER,
   registerOperand,
@@ -92,8 +92,8 @@ class Constrainer {
       if (
         !isSmall(literal) &&
         !isSlot(literal) &&
-        this.hoisted(from) !== from &&
-        graph.rank(this.hoisted(from)) < graph.rank(fn.parent(phi))
+        flow.hoisted(from, ENTRY) !== from &&
+        graph.rank(flow.hoisted(from, ENTRY)) < graph.rank(fn.parent(phi))
       ) {
         fn.setOperand(phi, i, this.load(firstTerminator(fn, from), literal, type));
       } else if (
@@ -187,7 +187,7 @@ class Constrainer {
   private load(user: Inst, literal: Operand, type: Type): Operand {
     const { fn, context, cursor } = this;
     const block = fn.parent(user);
-    const place = context.optimise ? this.hoisted(block) : block;
+    const place = context.optimise ? context.flow.hoisted(block, ENTRY) : block;
     const known = this.loaded.get(keyOf(literal, type));
     if (
       known !== undefined &&
@@ -213,22 +213,6 @@ class Constrainer {
       home === dominators.parent(block) ||
       (!isSmall(literal) && !isSlot(literal) && dominators.dominates(home, block))
     );
-  }
-
-  /** The block, at or outside the loops around `block`, that runs least often. */
-  private hoisted(block: Block): Block {
-    const { flow } = this.context;
-    const loops = flow.loops();
-    let best = block;
-    for (
-      let loop = loops.loopOf(block), levels = 0;
-      loop !== NO_BLOCK && levels < 4;
-      loop = loops.outer(loop), levels++
-    ) {
-      const before = flow.dominators().parent(loop);
-      if (flow.frequencies().ofBlock(before) < flow.frequencies().ofBlock(best)) best = before;
-    }
-    return best;
   }
 }
 

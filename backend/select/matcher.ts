@@ -1,4 +1,5 @@
 /** Runs a target's generated matchers on one generic instruction, and builds what they emit in its place. */
+import { countUses } from "../analysis/uses.ts";
 import { filled, withRoom } from "../columns.ts";
 import type { Context } from "../context.ts";
 import { Cursor } from "../mir/cursor.ts";
@@ -34,7 +35,6 @@ export class Selection extends Cursor implements Matcher {
   has: Uint8Array;
   /** The distance that the jump under selection must cover. */
   distance = 0;
-  /** Whether rules may absorb the definitions of their inputs, which needs the counts of `countUses`. */
   private absorbs = false;
   private uses = new Int32Array(0);
   private feedsPhi = new Uint8Array(0);
@@ -47,19 +47,16 @@ export class Selection extends Cursor implements Matcher {
     this.has = context.subtarget.has;
   }
 
-  countUses(): void {
+  /** Prepares for the context's current function, and lets rules absorb the definitions of their inputs. */
+  startAbsorbing(): void {
     const { fn } = this;
     this.absorbs = true;
-    const uses = (this.uses = filled(this.uses, fn.valueCount, 0));
-    const feedsPhi = (this.feedsPhi = filled(this.feedsPhi, fn.valueCount, 0));
+    this.uses = countUses(fn, this.uses);
+    this.feedsPhi = filled(this.feedsPhi, fn.valueCount, 0);
     for (let b = 0; b < fn.layout.length; b++) {
-      for (let inst = fn.first(fn.layout.at(b)); inst !== NO_INST; inst = fn.next(inst)) {
-        const isPhi = fn.opcode(inst) === Op.Phi;
-        for (let i = fn.resultCount(inst), count = fn.operandCount(inst); i < count; i++) {
-          const operand = fn.operand(inst, i);
-          if (!isValue(operand)) continue;
-          uses[valueOf(operand)]++;
-          if (isPhi) feedsPhi[valueOf(operand)] = 1;
+      for (let phi = fn.first(fn.layout.at(b)); fn.opcode(phi) === Op.Phi; phi = fn.next(phi)) {
+        for (let i = 1; i < fn.operandCount(phi); i += 2) {
+          if (isValue(fn.operand(phi, i))) this.feedsPhi[valueOf(fn.operand(phi, i))] = 1;
         }
       }
     }

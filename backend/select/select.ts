@@ -20,7 +20,7 @@ export const select: Pass = {
     const { fn } = context;
     const selection = new Selection(context);
     return () => {
-      selection.countUses();
+      selection.startAbsorbing();
       for (let i = fn.layout.length - 1; i >= 0; i--) {
         for (let inst = fn.last(fn.layout.at(i)); inst !== NO_INST;) {
           const previous = fn.previous(inst);

@@ -3,6 +3,7 @@ import type { Inst, Operand, Register } from "../mir/operand.ts";
 import type { FeatureTest } from "./features.ts";
 import type { Plan } from "./legalization.ts";
 import type { Op, Opcode } from "./operations.ts";
+import type { ItineraryInfo } from "./timing.ts";
 import type { Type } from "./types.ts";
 
 export interface CompilerTarget {
@@ -22,6 +23,7 @@ export interface CompilerTarget {
   /** How assembly writes the memory at a register: the text before its name, and after. */
   readonly memorySyntax: readonly string[];
   readonly abis: readonly AbiInfo[];
+  readonly itineraries: readonly ItineraryInfo[];
   /** The id of the feature that is on when optimising for size. */
   readonly sizeFeature: number;
   /** Says how each generic operation is carried out under the given features. */
@@ -88,6 +90,8 @@ export interface InstructionInfo {
   /** The positions of a register and an immediate of which only the sum matters; or -1. */
   readonly base: number;
   readonly offset: number;
+  /** If all that it reads or writes in memory starts at that sum, the most bytes that it touches; or 0. */
+  readonly accessBytes: number;
   /** For a conditional branch, the one that is taken exactly when this is not; or -1. */
   readonly inverse: Opcode;
 }

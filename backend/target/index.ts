@@ -4,6 +4,7 @@ export type { FeatureTable, FeatureTest } from "./features.ts";
 export * from "./fold.ts";
 export * from "./machine-code.ts";
 export * from "./operations.ts";
+export type { ItineraryInfo, Timing } from "./timing.ts";
 export * from "./types.ts";
 export * from "./compiler.ts";
 export * from "./legalization.ts";

@@ -38,7 +38,7 @@ function list(registers: readonly Register[]): string {
   return registers.map(({ printed }) => printed).join(" ");
 }
 
-function describeRegisters({ registers, classes, banks, abis }: Model): string[] {
+export function describeRegisters({ registers, classes, banks, abis }: Model): string[] {
   return [
     ...registers.map(({ name, printed, aliases, bits, number, constant, parts }) =>
       [
@@ -71,7 +71,7 @@ function describeRegisters({ registers, classes, banks, abis }: Model): string[]
   ];
 }
 
-function describeOperand(operand: Operand): string {
+export function describeOperand(operand: Operand): string {
   if (operand.kind === "immediate") return `${operand.name}: ${operand.immediate.name}`;
   const access = operand.access === "in" ? "" : `${operand.access} `;
   return `${operand.name}: ${access}${operand.early && operand.access !== "temp" ? "early " : ""}${operand.class.name} ${typeName(operand.type)}`;
@@ -89,7 +89,7 @@ function describeEncoding({ bytes, value, fields }: Encoding, operands: readonly
   return text.replace(/ +/g, " ").trim();
 }
 
-function describeInstruction(instruction: Instruction, model: Model): string[] {
+export function describeInstruction(instruction: Instruction, model: Model): string[] {
   const { name, operands, encoding, expansion, does, itinerary, condition } = instruction;
   const { traits, reads, writes, inverse } = propertiesOf(instruction, model);
   const properties = [
@@ -107,7 +107,7 @@ function describeInstruction(instruction: Instruction, model: Model): string[] {
   ];
 }
 
-function describeRule(rule: Rule): string {
+export function describeRule(rule: Rule): string {
   const extension =
     rule.extension === Extension.Any ? "" : `  (${Extension[rule.extension].toLowerCase()}-extended)`;
   return `${rule.origin} ${showRule(rule)}${extension}${when(rule.condition)}`;

@@ -32,7 +32,7 @@ export function instructionsModule(model: Model, names: Names): GeneratedModule 
   };
   const rows = model.instructions.map((instruction) => {
     const { name, bytes, operands } = instruction;
-    const { traits, reads, writes, sum, inverse } = propertiesOf(instruction, model);
+    const { traits, reads, writes, sum, accessBytes, inverse } = propertiesOf(instruction, model);
     const fields = [
       `name: ${JSON.stringify(name)}`,
       `bytes: ${bytes}`,
@@ -43,6 +43,7 @@ export function instructionsModule(model: Model, names: Names): GeneratedModule 
       `implicitWrites: ${writes.length === 0 ? "[]" : `list(${names.registerList(writes)})`}`,
       `base: ${sum?.base ?? -1}`,
       `offset: ${sum?.offset ?? -1}`,
+      `accessBytes: ${accessBytes}`,
       `inverse: ${inverse ? `Opcode.${names.opcodes[inverse.id]}` : -1}`,
     ];
     return `{ ${fields.join(", ")} },`;

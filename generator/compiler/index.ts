@@ -9,6 +9,7 @@ import type { Abi, Model, PassingRule } from "../model/model.ts";
 import { checkCompleteness } from "./completeness.ts";
 import { follows, maskOf } from "./conditions.ts";
 import { buildersModule, instructionsModule } from "./emit-instructions.ts";
+import { itinerariesModule } from "./emit-itineraries.ts";
 import { legalizationModule } from "./emit-legalization.ts";
 import { registersModule } from "./emit-registers.ts";
 import { selectorModule } from "./emit-selector.ts";
@@ -33,6 +34,7 @@ export function compilerModules(model: Model, diagnostics: Diagnostics): Generat
     ...typed,
     selectorModule(model, rules, names),
     legalizationModule(model, rules, planner, names),
+    itinerariesModule(model),
     entryModule(model, rules, names),
   ];
 }
@@ -56,7 +58,9 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
         `memorySyntax: ${JSON.stringify(memorySyntaxOf(model, rules)).replace('","', '", "')},`,
         `lowOperator: ${lowOperatorOf(model, rules)},`,
         `sizeFeature: ${names.checks({ requires: model.features.slice(-1), unless: [] }, "")[0].slice(1, -1)},`,
-        ...["registers", "classes", "instructions", "abis", "plan", "select"].map((name) => `${name},`),
+        ...["registers", "classes", "instructions", "abis", "itineraries", "plan", "select"].map(
+          (name) => `${name},`,
+        ),
       ]),
       "}",
     ]),
@@ -64,6 +68,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
   const modules = {
     "./features.ts": { values: ["Feature"] },
     "./instructions.ts": { values: ["instructions"] },
+    "./itineraries.ts": { values: ["itineraries"] },
     "./legalization.ts": { values: ["plan"] },
     "./registers.ts": { values: ["classes", "list", "Reg", "registers"] },
     "./selector.ts": { values: ["select"] },

@@ -1,6 +1,7 @@
 /** The properties of an instruction that follow from its meaning. */
 import { Trait } from "../../backend/target/compiler.ts";
 import { Op } from "../../backend/target/operations.ts";
+import { bytesOf } from "../../backend/target/types.ts";
 import { expressionsOf, nodesOf, showExpression, type Expression } from "../language/tree.ts";
 import type { Instruction, Model, Register } from "../model/model.ts";
 import { follows, maskOf } from "./conditions.ts";
@@ -13,6 +14,8 @@ export interface Properties {
   readonly writes: readonly Register[];
   /** The positions of a register operand and an immediate of which only the sum matters. */
   readonly sum: { readonly base: number; readonly offset: number } | undefined;
+  /** If every access to memory starts at that sum, the size of the largest; or 0. */
+  readonly accessBytes: number;
   readonly inverse: Instruction | undefined;
 }
 
@@ -39,6 +42,7 @@ export function propertiesOf(instruction: Instruction, model: Model): Properties
     reads: implicitReadsOf(instruction, model),
     writes: implicitWritesOf(instruction, model),
     sum,
+    accessBytes: sum ? accessBytesOf(instruction, nodes, sum.base) : 0,
     inverse: inverseOf(instruction, model),
   };
 }
@@ -84,6 +88,25 @@ function sumOf({ operands }: Instruction, nodes: readonly Expression[]): Propert
     if (mentions.length === 2) return { base, offset };
   }
   return undefined;
+}
+
+function accessBytesOf(
+  { operands, effects = [] }: Instruction,
+  nodes: readonly Expression[],
+  base: number,
+): number {
+  const accesses = [
+    ...nodes.flatMap((node) => (node.kind === "load" ? { address: node.address, type: node.type } : [])),
+    ...effects.flatMap((effect) =>
+      effect.kind === "store" ? { address: effect.address, type: effect.value.type } : [],
+    ),
+  ];
+  const isSum = (address: Expression): boolean =>
+    isApply(address, Op.Add) &&
+    address.inputs.some((input) => input.kind === "variable" && input.name === operands[base].name);
+  return accesses.every(({ address }) => isSum(address))
+    ? Math.max(0, ...accesses.map(({ type }) => bytesOf(type)))
+    : 0;
 }
 
 function inverseOf(branch: Instruction, model: Model): Instruction | undefined {

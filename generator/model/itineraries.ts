@@ -13,6 +13,7 @@ const MAX_CYCLES = 10_000;
 export function itineraryTable(context: Context): Table<EntryOf<"itineraries">, Itinerary> {
   return context.table("itineraries", "itinerary", (keys, { name }) => {
     const units = mapAll(keys.units, nameOf);
+    if (units.length > 32) fail(name.span, "an itinerary may have at most 32 units");
     const classes = mapAll(
       entriesOf(keys.classes),
       ([key, { stages, latency }]): [string, ItineraryClass] => [

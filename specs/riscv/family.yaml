@@ -40,6 +40,7 @@ refusedFeatures: [e, reserve-x1..reserve-x31]
 cpus:
   generic-rv$xlen: { itinerary: single-issue }
   rocket-rv$xlen:  { itinerary: single-issue }
+  dual-issue:      { itinerary: dual-issue }
 
 itineraries:
   single-issue:
@@ -56,3 +57,18 @@ itineraries:
       float:        { stages: [{ cycles: 1,  units: [fpu] }],        latency: 4 }
       float-move:   { stages: [{ cycles: 1,  units: [fpu] }],        latency: 2 }
       float-divide: { stages: [{ cycles: 20, units: [fpu] }],        latency: 20 }
+  dual-issue:
+    issueWidth: 2
+    units: [first, second, divider, fpu]
+    classes:
+      alu:          { stages: [{ cycles: 1,  units: [first, second] }], latency: 1 }
+      branch:       { stages: [{ cycles: 1,  units: [second] }],        latency: 1 }
+      system:       { stages: [{ cycles: 1,  units: [second] }],        latency: 1 }
+      load:         { stages: [{ cycles: 1,  units: [first] }],         latency: 3 }
+      store:        { stages: [{ cycles: 1,  units: [first] }],         latency: 1 }
+      atomic:       { stages: [{ cycles: 2,  units: [first] }],         latency: 3 }
+      multiply:     { stages: [{ cycles: 1,  units: [second] }],        latency: 3 }
+      divide:       { stages: [{ cycles: 1,  units: [second] }, { cycles: 32, units: [divider] }], latency: 33 }
+      float:        { stages: [{ cycles: 1,  units: [second] }],        latency: 5 }
+      float-move:   { stages: [{ cycles: 1,  units: [second] }],        latency: 3 }
+      float-divide: { stages: [{ cycles: 1,  units: [second] }, { cycles: 26, units: [fpu] }], latency: 27 }

@@ -7,6 +7,8 @@ export interface Flavour {
   readonly widths: readonly number[];
   /** Whether to use operations for which a small CPU needs a runtime. */
   readonly runtime: boolean;
+  /** Whether to read memory only as it was written, so that results do not depend on byte order. */
+  readonly anyByteOrder?: boolean;
 }
 
 export const EVERYTHING: Flavour = {
@@ -227,8 +229,9 @@ class FunctionWriter {
       const at = this.below(CELLS - bits / 8 + 1) & -this.pick([1, 4, 8, 16]);
       return `ptr ${this.cell(at)}, align ${Math.min(16, at & -at || 16)}`;
     };
-    this.lines.push(`  store i${bits} ${this.operand(bits)}, ${place()}`);
-    return this.emit(bits, `load i${bits}, ${place()}`);
+    const [value, written] = [this.operand(bits), place()];
+    this.lines.push(`  store i${bits} ${value}, ${written}`);
+    return this.emit(bits, `load i${bits}, ${this.flavour.anyByteOrder ? written : place()}`);
   }
 
   private call(): Value {
