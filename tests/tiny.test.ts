@@ -60,7 +60,9 @@ describe.skipIf(lacks(...REFERENCE.tools))("a two-address CPU with 16 bits and f
       /encoding: "(at|n|to\[16:1\]) (.*?)"/g,
       'encoding: "$2 $1"',
     );
-    const big = folderWith({ "tiny.yaml": `${opcodeFirst}byteOrder: big\n` });
+    const big = folderWith({
+      "tiny.yaml": `${opcodeFirst.replace(/^(triples|standIn):.*/gm, "")}byteOrder: big\n`,
+    });
     const target = compilerIn(await generateTarget(big));
 
     test.each([11, 12])("computes the same, seed %i", async (seed) => {
