@@ -1,4 +1,4 @@
-/** A pseudo-instruction has no encoding to compare with LLVM's, so the ranges of its operands are checked here. */
+/** How far pseudo-instructions and relocations reach, which no comparison of encodings shows. */
 import { expect, test } from "vitest";
 import { assemblyMistakes, shipped } from "./support/assembly.ts";
 
@@ -15,3 +15,16 @@ test.each(["call", "tail", "lla a0,", "lga a0,"])(
     ]);
   },
 );
+
+test("relocations wrap around a 32-bit address space, and not around a 64-bit one", () => {
+  const accepted = (name, S, P) => shipped(name).code.relocations.filter(({ check }) => check?.(S, P)).length;
+  const checked = shipped("riscv32").code.relocations.filter(({ check }) => check).length;
+  expect([accepted("riscv32", 0xffff_0000n, 0x10n), accepted("riscv32", 0x10n, 0xffff_0000n)]).toEqual([
+    checked,
+    checked,
+  ]);
+  expect([accepted("riscv64", 0x2000n, 0x10n), accepted("riscv64", 0x1_ffff_0000n, 0x10n)]).toEqual([
+    checked,
+    0,
+  ]);
+});
