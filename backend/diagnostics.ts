@@ -36,6 +36,12 @@ export class UserError extends Error {
   constructor(readonly diagnostics: readonly Diagnostic[]) {
     super(diagnostics.map(formatDiagnostic).join("\n"));
   }
+
+  /** Each bundle has its own copy of this class, and any of them will do. Subclasses inherit this test. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    if (this !== UserError) return super[Symbol.hasInstance](value);
+    return value instanceof Error && "diagnostics" in value;
+  }
 }
 
 /** Stops at a mistake that leaves nothing sensible to continue with. */

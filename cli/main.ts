@@ -1,10 +1,14 @@
 /** The command line. Each command lives in a bundle of its own, and only the one that is asked for is loaded. */
 import { Command } from "commander";
+import { UserError } from "../backend/diagnostics.ts";
 import { version } from "../package.json";
 
 const COMMANDS: Readonly<Record<string, () => Promise<{ register(program: Command): void }>>> = {
+  init: () => import("./init.ts"),
   gen: () => import("./gen.ts"),
+  explain: () => import("./explain.ts"),
   compile: () => import("./compile.ts"),
+  passes: () => import("./passes.ts"),
   as: () => import("./as.ts"),
   dis: () => import("./dis.ts"),
   link: () => import("./link.ts"),
@@ -27,8 +31,7 @@ async function main(): Promise<void> {
 }
 
 main().catch((error: unknown) => {
-  // Each bundle has its own copy of `UserError`, so `instanceof` would not know it.
-  const usersMistake = error instanceof Error && "diagnostics" in error;
+  const usersMistake = error instanceof UserError;
   console.error(usersMistake ? error.message : error);
   process.exitCode = usersMistake ? 1 : 70;
 });

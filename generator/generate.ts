@@ -1,9 +1,9 @@
 /** The generator's pipeline: a checked model, then TypeScript modules, then a bundle for each entry module. */
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { fail, type Diagnostics } from "../backend/diagnostics.ts";
-import { reason, writeOutput } from "../backend/files.ts";
+import { readInput, reason, writeOutput } from "../backend/files.ts";
 import { architectureOf } from "../backend/object/conventions.ts";
 import { bitsOf } from "../backend/target/types.ts";
 import { testPatterns } from "./claims/patterns.ts";
@@ -12,9 +12,9 @@ import { featureModules } from "./emit/features.ts";
 import type { GeneratedModule } from "./emit/module.ts";
 import { printModules } from "./emit/print.ts";
 import { simulatorModules } from "./emit/simulator.ts";
-import { HOME } from "./home.ts";
+import { GENERATED, HOME, SPECS } from "./home.ts";
 import { machineCodeModules } from "./machine-code/index.ts";
-import { fingerprintOf, MANIFEST, outputFolder, RUNTIME_OBJECTS, type Manifest } from "./manifest.ts";
+import { fingerprintOf, MANIFEST, outputFolder, RUNTIME_OBJECTS, SCHEMA, type Manifest } from "./manifest.ts";
 import { loadModel } from "./model/load.ts";
 import type { Model } from "./model/model.ts";
 import { HEADER, instructionsHeader } from "./platform/header.ts";
@@ -57,6 +57,7 @@ export async function generate(spec: string, diagnostics: Diagnostics): Promise<
   writeOutput(join(folder, MANIFEST), JSON.stringify({ ...manifest, fingerprint: "" }));
   for (const [name, text] of files) writeOutput(join(folder, name), text);
   writeOutput(join(folder, HEADER), instructionsHeader(model));
+  if (dirname(folder) !== GENERATED) writeOutput(join(folder, "..", SCHEMA), readInput(join(SPECS, SCHEMA)));
   rmSync(join(folder, RUNTIME_OBJECTS), { recursive: true, force: true, maxRetries: 3 });
   for (const name of readdirSync(folder)) {
     if (/\.(ts|cjs)$/.test(name) && !files.has(name)) rmSync(join(folder, name), { force: true });

@@ -8,6 +8,8 @@ export const MANIFEST = "target.json";
 export const CACHE = ".isaforge";
 /** Where a generated target keeps the parts of the C runtime that have been compiled for it. */
 export const RUNTIME_OBJECTS = "runtime";
+/** The copy of the schema in `CACHE`, which editors can be pointed at wherever isaforge is installed. */
+export const SCHEMA = "schema.json";
 
 export interface Manifest {
   readonly name: string;

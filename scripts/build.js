@@ -58,6 +58,7 @@ mkdirSync(dist, { recursive: true });
 await buildSchema(home);
 bundle(join(home, "cli/start.ts"), "isaforge.cjs");
 bundle(join(home, "cli/main.ts"), "cli-main.cjs");
+bundle(join(home, "cli/library.ts"), "library.cjs");
 const hashes = [];
 for (const built of bundles.values()) hashes.push(await built);
 // Targets generated from users' specs are stale once this changes.
