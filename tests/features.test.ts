@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { ElfFile } from "../backend/object/elf-reader.ts";
 import { compileText, preambleFor, runText, shipped } from "./support/in-process.ts";
 import { platformNamed } from "./support/platforms.ts";
 import { smallCases } from "./support/programs.ts";
@@ -71,6 +72,42 @@ done:
     );
     expect(await runText(long, target, platform, options)).toMatchObject({ status: 3 });
   });
+});
+
+describe.skipIf(lacks(...platformNamed("riscv64").tools))("linker relaxation", () => {
+  const platform = platformNamed("riscv64");
+  const callsIn = async (extra: string, features = "") => {
+    const ir = `${await preambleFor(platform)}${extra}
+define internal i32 @one() noinline #0 {
+  ret i32 1
+}
+define i32 @main() #0 {
+  %a = call i32 @one()
+  %b = add i32 %a, 1
+  br label %after
+after:
+  ret i32 %b
+}`;
+    const target = await shipped("riscv64");
+    expect(await runText(ir, target, platform, { features })).toMatchObject({ status: 2 });
+    const file = new ElfFile(Buffer.from(compileText(ir, target, { features })), "test.o");
+    const table = file.sections.find(({ name }) => name === ".rela.text");
+    return table ? file.relocations(table).map(({ type }) => type) : [];
+  };
+  const [CALL, RELAX] = [19, 51];
+
+  test("marks calls", async () => expect(await callsIn("")).toEqual([CALL, RELAX]));
+
+  test.each([
+    ["without the feature", "", "-relax"],
+    ["where a function is aligned", "define void @aligned() #0 align 16 {\n  ret void\n}", ""],
+    [
+      "where data holds a distance in code",
+      "@gap = global i64 sub (i64 ptrtoint (ptr blockaddress(@main, %after) to i64), i64 ptrtoint (ptr @one to i64))",
+      "",
+    ],
+    ["where assembly measures code", 'module asm "1: nop; 2: .data; .byte 2b - 1b"', ""],
+  ])("is not asked for %s", async (_, extra, features) => expect(await callsIn(extra, features)).toEqual([]));
 });
 
 test.each([

@@ -68,6 +68,7 @@ export class Values {
     if (value.minus === NO_SYMBOL || value.symbol === NO_SYMBOL) return value;
     const distance =
       value.symbol === value.minus ? 0 : this.object.definitions.fixedDistance(value.symbol, value.minus);
+    this.object.reliesOnLayout ||= distance !== undefined && this.object.isInCode(value.minus);
     return distance === undefined ? value : numberValue(value.offset + BigInt(distance));
   }
 
@@ -80,6 +81,7 @@ export class Values {
     }
     const result =
       (this.previous === "none" ? undefined : this.previous.finalNumber(value)) ?? this.refuse(value, span);
+    this.object.reliesOnLayout = true;
     this.assumed.push({ value, result, span });
     return result;
   }

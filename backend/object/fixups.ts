@@ -69,12 +69,19 @@ class Resolver {
     if (kind.patches.length === 0) return;
     if (offset + extentOf(kind) > this.bytes.length)
       fail(this.object.span(), `${kind.name} needs a further instruction after this one`);
+    const { relaxation } = this.object;
     const isHere = definitions.sectionOf(symbol) === this.section && !definitions.isOverridable(symbol);
     const value = definitions.valueOf(symbol) + addend;
     const paired = kind.via === "pair" && isHere ? this.targets.get(value) : undefined;
+    const isKnown =
+      paired !== undefined ||
+      (kind.via === "symbol" && (kind.relative ? isHere : definitions.isAbsolute(symbol)));
+    // A linker that shortens code must compute every distance again.
+    if (!isKnown || (isHere && relaxation !== undefined)) this.defer(offset, kind, symbol, addend);
+    if (relocation === relaxation?.marks)
+      this.pending.push({ offset, kind: code.relocations[relaxation.marker], symbol: NO_SYMBOL, addend: 0 });
+    if (!isKnown) return;
     if (paired !== undefined) return this.apply(kind, offset, paired, value);
-    if (kind.via !== "symbol" || !(kind.relative ? isHere : definitions.isAbsolute(symbol)))
-      return this.defer(offset, kind, symbol, addend);
     if (kind.patches.length === 1) this.targets.set(offset, value);
     this.apply(kind, offset, value, offset);
   }

@@ -1,6 +1,12 @@
 /** Collects sections, symbols and instructions, relaxes branches, and makes an ELF object. */
 import { fail, type Span } from "../diagnostics.ts";
-import { exactValue, fitsOperand, type Form, type MachineCode } from "../target/machine-code.ts";
+import {
+  exactValue,
+  fitsOperand,
+  type Form,
+  type MachineCode,
+  type Relaxation,
+} from "../target/machine-code.ts";
 import { FIRST_TARGET_OPCODE } from "../target/operations.ts";
 import { readable } from "./bytes.ts";
 import type { ObjectOptions } from "./conventions.ts";
@@ -10,7 +16,8 @@ import { MAX_OBJECT_BYTES } from "./limits.ts";
 import { writeObject } from "./object-file.ts";
 import { extentOf } from "./relocate.ts";
 import { Section } from "./section.ts";
-import { MachineInstruction, SectionFlag, TEXT, type SectionHeading, type Streamer } from "./streamer.ts";
+import { MachineInstruction, TEXT, type SectionHeading, type Streamer } from "./streamer.ts";
+import { relaxationOf } from "./shortening.ts";
 import { Stretches } from "./stretches.ts";
 import { NO_SYMBOL, type SymbolId, type SymbolTable } from "./symbols.ts";
 
@@ -23,6 +30,10 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   /** Where in its source the sender is, as `spanOf` understands it. */
   origin = -1;
   spanOf: (origin: number) => Span | undefined = () => undefined;
+  /** Whether the sender has used a distance within code, or wants some of it left as long as it is. */
+  reliesOnLayout = false;
+  /** Set by `finish` if a linker may shorten the code. */
+  relaxation: Relaxation | undefined = undefined;
   enabled: Uint8Array;
   current: Section;
   private readonly byName = new Map<string, Section>();
@@ -75,7 +86,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   align(bytes: number, fill = -1, limit = bytes): void {
     const { current } = this;
     current.alignment = Math.max(current.alignment, bytes);
-    const isCode = (current.heading.flags & SectionFlag.Execute) !== 0;
+    const isCode = current.holdsCode;
     if (current.stretches.count === 0 && !isCode && fill <= 0) {
       const padding = -current.length & (bytes - 1);
       return this.zeros(padding > limit ? 0 : padding);
@@ -189,15 +200,20 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
 
   finish(): Uint8Array {
     this.relax();
+    const used = this.featureSets
+      .slice(this.unusedSets)
+      .reduce((all, enabled) => all.map((on, id) => on | enabled[id]), this.options.features);
+    this.relaxation = relaxationOf(this, used);
     const contents = [...this.byName.values()].map((section) => {
       const bytes = new Uint8Array(section.holdsZeros ? 0 : section.size);
       if (!section.holdsZeros) this.stretches.flatten(section, bytes);
       return { section, bytes };
     });
-    const used = this.featureSets
-      .slice(this.unusedSets)
-      .reduce((all, enabled) => all.map((on, id) => on | enabled[id]), this.options.features);
     return writeObject(this, contents, used);
+  }
+
+  isInCode(symbol: SymbolId): boolean {
+    return symbol >= 0 && (this.definitions.sectionOf(symbol)?.holdsCode ?? false);
   }
 
   nameOf(symbol: SymbolId): string {
@@ -218,7 +234,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   private newSection(heading: SectionHeading): Section {
     const { sections } = this.definitions;
     const section = new Section(heading, sections.length, this.code.bigEndian);
-    if (heading.flags & SectionFlag.Execute) section.alignment = this.code.codeAlignment;
+    if (section.holdsCode) section.alignment = this.code.codeAlignment;
     sections.push(section);
     return section;
   }
@@ -250,6 +266,8 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
       unresolved.wide[i] = instruction.wide[i];
       if (symbol === NO_SYMBOL) continue;
       const relocation = this.relocationOf(form, i, instruction.operators[i]);
+      const { relaxation } = this.code.elf;
+      this.reliesOnLayout ||= relocation === relaxation?.marks && this.enabled[relaxation.feature] === 0;
       current.patchedUpTo = at + extentOf(this.code.relocations[relocation]);
       current.addFixup(
         at,

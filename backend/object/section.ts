@@ -5,7 +5,7 @@
  */
 import { IntList } from "../columns.ts";
 import { ByteWriter } from "./bytes.ts";
-import { SectionType, type SectionHeading } from "./streamer.ts";
+import { SectionFlag, SectionType, type SectionHeading } from "./streamer.ts";
 import type { SymbolId } from "./symbols.ts";
 
 /** Rows of numbers, in one array. */
@@ -70,6 +70,7 @@ export class Section {
   /** What replaces each branch that is out of reach, by its position among the stretches. */
   readonly farForms = new Map<number, Section>();
   readonly holdsZeros: boolean;
+  readonly holdsCode: boolean;
   alignment = 1;
   /** The size of a section of zeros, less its padding. */
   zeros = 0;
@@ -88,6 +89,7 @@ export class Section {
     bigEndian: boolean,
   ) {
     this.data = new ByteWriter(bigEndian);
+    this.holdsCode = (heading.flags & SectionFlag.Execute) !== 0;
     this.holdsZeros = heading.type === SectionType.Zeros;
   }
 

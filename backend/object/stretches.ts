@@ -16,6 +16,8 @@ export class Stretches {
   private readonly pool: number[] = [];
   private readonly branch = new MachineInstruction();
   private readonly shorter = new MachineInstruction();
+  /** Where a linker may shorten the section that is being written, in order. */
+  private readonly shortenable: number[] = [];
   private padding: Padding | undefined;
 
   constructor(private readonly object: ObjectStreamer) {}
@@ -48,7 +50,28 @@ export class Stretches {
   flatten(part: Section, bytes: Uint8Array): void {
     moveFixups(part);
     copyFixedBytes(part, bytes);
+    if (part === part.host) this.listShortenable(part);
     for (let index = 0; index < part.stretches.count; index++) this.write(part, index, bytes);
+  }
+
+  private listShortenable({ fixups: { cells, count } }: Section): void {
+    const marks = this.object.relaxation?.marks;
+    this.shortenable.length = 0;
+    for (let row = 0; marks !== undefined && row < count * Fixup.Width; row += Fixup.Width) {
+      if (cells[row + Fixup.Relocation] === marks) this.shortenable.push(cells[row + Fixup.Offset]);
+    }
+  }
+
+  /** Whether a linker may take bytes out between two offsets. */
+  private mayShrink(from: number, to: number): boolean {
+    const { shortenable } = this;
+    let first = 0;
+    for (let high = shortenable.length; first < high;) {
+      const middle = (first + high) >> 1;
+      if (shortenable[middle] < Math.min(from, to)) first = middle + 1;
+      else high = middle;
+    }
+    return first < shortenable.length && shortenable[first] < Math.max(from, to);
   }
 
   private add(
@@ -108,23 +131,18 @@ export class Stretches {
     const row = index * Stretch.Width;
     const form = this.restore(cells, row, branch);
     const reach = reachOf(part, index, object.definitions);
-    if (cells[row + Stretch.Short] >= 0 && form.shorten?.(branch, shorter, object.enabled)) {
-      const short = code.forms[shorter.opcode - FIRST_TARGET_OPCODE];
-      shorter.values[short.relative] = reach | 0;
-      return encode(short, shorter, bytes, at, code.bigEndian);
-    }
-    if (Number.isNaN(reach)) {
+    const isShort = cells[row + Stretch.Short] >= 0 && form.shorten?.(branch, shorter, object.enabled);
+    const written = isShort ? code.forms[shorter.opcode - FIRST_TARGET_OPCODE] : form;
+    if (Number.isNaN(reach) || this.mayShrink(at, at + reach)) {
       const symbol = branch.symbols[form.relative] as SymbolId;
-      part.host.addFixup(
-        at,
-        0,
-        object.relocationOf(form, form.relative, -1),
-        symbol,
-        branch.values[form.relative],
-        NO_SYMBOL,
-        object.origin,
-      );
-    } else if (!reaches(form, reach)) {
+      const relocation = object.relocationOf(written, written.relative, -1);
+      part.host.addFixup(at, 0, relocation, symbol, branch.values[form.relative], NO_SYMBOL, object.origin);
+    }
+    if (isShort) {
+      shorter.values[written.relative] = reach | 0;
+      return encode(written, shorter, bytes, at, code.bigEndian);
+    }
+    if (!Number.isNaN(reach) && !reaches(form, reach)) {
       fail(
         object.span(),
         `the distance to the target is ${reach}, but '${form.name}' takes ${form.operands[form.relative].description}`,

@@ -66,8 +66,13 @@ export class TextStreamer extends Printer implements Streamer, ExpansionHost {
       .slice(0, -1)
       .filter((id) => enabled[id] !== this.enabled[id])
       .sort((a, b) => implies[b].length - implies[a].length);
-    if (changed.length > 0)
-      this.line(`.option\tarch, ${changed.map((id) => `${enabled[id] ? "+" : "-"}${names[id]}`).join(", ")}`);
+    const changes = changed.map((id) => `${enabled[id] ? "+" : "-"}${names[id]}`);
+    // Relaxation is no part of the architecture, so it has a word of its own.
+    const relaxing = changes[changed.indexOf(this.code.elf.relaxation?.feature ?? -1)];
+    const [word] = [...this.code.dialect.options].find(([, change]) => change === relaxing) ?? [];
+    if (word !== undefined) this.line(`.option\t${word}`);
+    const others = changes.filter((change) => word === undefined || change !== relaxing);
+    if (others.length > 0) this.line(`.option\tarch, ${others.join(", ")}`);
     this.enabled = enabled.slice();
   }
 

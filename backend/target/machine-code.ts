@@ -223,6 +223,14 @@ export interface ElfConventions {
   readonly attributes: Attributes | undefined;
   readonly symbols: readonly { readonly name: string; readonly section: string; readonly offset: number }[];
   readonly dynamicTlsBias: number;
+  readonly relaxation: Relaxation | undefined;
+}
+
+/** Under `feature`, the relocation `marker` beside one that is `marks` lets a linker shorten the code there. */
+export interface Relaxation {
+  readonly feature: number;
+  readonly marker: number;
+  readonly marks: number;
 }
 
 export interface Attributes {

@@ -113,5 +113,16 @@ function elfFields(catalogue: Catalogue): string[] {
       : ["attributes: undefined,"]),
     `symbols: ${json(elf.symbols)},`,
     `dynamicTlsBias: ${hex(elf.dynamicTlsBias)},`,
+    `relaxation: ${relaxationCode(catalogue.model)},`,
   ];
+}
+
+/** A spec that has no use for the marked relocation has dropped it, and then has nothing to mark. */
+function relaxationCode({ elf: { relaxation }, relocations }: Model): string {
+  const [marker, marks] = [relaxation?.marker, relaxation?.marks].map((wanted) =>
+    relocations.findIndex(({ name }) => name === wanted),
+  );
+  return relaxation && marker >= 0 && marks >= 0
+    ? `{ feature: ${relaxation.feature.id}, marker: ${marker}, marks: ${marks} }`
+    : "undefined";
 }

@@ -8,7 +8,14 @@ import type { Assembly, Elf } from "./machine-code.ts";
 import { Expansion } from "./steps.ts";
 import { attemptEntry, buildAll, mapAll } from "./table.ts";
 
-const PLAIN_ELF: Elf = { machine: 0, flags: [], attributes: undefined, symbols: [], dynamicTlsBias: 0 };
+const PLAIN_ELF: Elf = {
+  machine: 0,
+  flags: [],
+  attributes: undefined,
+  symbols: [],
+  dynamicTlsBias: 0,
+  relaxation: undefined,
+};
 const PLAIN_ASSEMBLY: Assembly = {
   comment: "#",
   data: [],
@@ -62,6 +69,11 @@ export function buildElf(context: Context): Elf {
           return { name: wordOf(name), section: wordOf(section), offset: offset ? integerOf(offset) : 0 };
         }),
         dynamicTlsBias: keys.dynamicTlsBias ? integerOf(keys.dynamicTlsBias) : 0,
+        relaxation: keys.relaxation && {
+          feature: context.features.get(keys.relaxation.feature),
+          marker: relocationNamed(keys.relaxation.marker, context),
+          marks: relocationNamed(keys.relaxation.marks, context),
+        },
       };
     });
   return elf ?? PLAIN_ELF;
@@ -107,4 +119,9 @@ export function buildAssembly(context: Context): Assembly {
       };
     });
   return assembly ?? PLAIN_ASSEMBLY;
+}
+
+function relocationNamed({ text, span }: Text, context: Context): string {
+  const names = context.spec.named.relocations.map(({ name }) => name.text);
+  return names.includes(text) ? text : fail(span, `unknown relocation '${text}'`, nearestMatch(text, names));
 }

@@ -2,7 +2,17 @@
 import type { Span } from "../../backend/diagnostics.ts";
 import type { Attributes, Region, Via } from "../../backend/target/machine-code.ts";
 import type { Expression } from "../language/tree.ts";
-import type { Argument, Condition, Encoding, Field, Immediate, Named, Operand, Step } from "./model.ts";
+import type {
+  Argument,
+  Condition,
+  Encoding,
+  Feature,
+  Field,
+  Immediate,
+  Named,
+  Operand,
+  Step,
+} from "./model.ts";
 
 export type { Region };
 
@@ -65,6 +75,9 @@ export interface Elf {
   readonly attributes: Attributes | undefined;
   readonly symbols: readonly { readonly name: string; readonly section: string; readonly offset: number }[];
   readonly dynamicTlsBias: number;
+  /** The relocations are named. */
+  readonly relaxation:
+    { readonly feature: Feature; readonly marker: string; readonly marks: string } | undefined;
 }
 
 export interface Assembly {

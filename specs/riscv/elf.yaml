@@ -55,6 +55,7 @@ elf:
     - { value: 0x4, abis: ["${abi}d"] }
   symbols: { __global_pointer$: .data + 0x800 }
   dynamicTlsBias: 0x800
+  relaxation: { feature: relax, marker: R_RISCV_RELAX, marks: R_RISCV_CALL_PLT }
   attributes:
     section: .riscv.attributes
     type: 0x70000003

@@ -32,6 +32,7 @@ features:
   # As with LLVM, the instructions of these two assemble without them.
   zicsr:    { description: Control and status registers }
   zifencei: { description: The instruction-fetch fence }
+  relax:    { description: "A linker may shorten calls" }
   pic:      { description: "In assembly, la goes through the global offset table" }
 
 # These take registers away.

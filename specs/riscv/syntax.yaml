@@ -5,7 +5,7 @@ assembly:
   comment: "#"
   data: { .half: 2, .word: 4, .dword: 8 }
   nop: "zero = addi(zero, 0)"
-  options: { rvc: +c, norvc: -c, pic: +pic, nopic: -pic, relax: "", norelax: "" }
+  options: { rvc: +c, norvc: -c, pic: +pic, nopic: -pic, relax: +relax, norelax: -relax }
   ignoredSuffixes: ["@plt"]
 
 operands:

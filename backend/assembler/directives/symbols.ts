@@ -86,7 +86,10 @@ export function symbolDirectives(assembler: Assembler): Directives {
     },
     ".size": () => {
       const symbol = first();
+      // A linker that shortens code corrects the sizes of symbols.
+      const { reliesOnLayout } = object;
       const size = expressions.read();
+      object.reliesOnLayout = reliesOnLayout;
       const isDistance = size.symbol !== NO_SYMBOL && size.minus !== NO_SYMBOL && size.offset === 0n;
       object.definitions.sizes.set(
         symbol,
