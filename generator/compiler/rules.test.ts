@@ -1,7 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { Diagnostics } from "../../backend/diagnostics.ts";
 import { compilerIn, compileText } from "../../tests/support/in-process.ts";
-import { generateTarget, modelOf, summarise } from "../../tests/support/spec.ts";
+import {
+  generateTarget,
+  mistakesIn as mistakesInSpec,
+  modelOf,
+  summarise,
+} from "../../tests/support/spec.ts";
 import { rulesOf, showRule } from "./rules.ts";
 
 const BASE = `version: 1
@@ -66,6 +71,19 @@ patterns:\n${patterns.map((pattern) => `  - { ${pattern} }\n`).join("")}`;
     rulesOf(modelOf(spec), diagnostics);
     return summarise(diagnostics).map((message) => message.replace(/^\[.*?\] /, ""));
   };
+
+  test("are judged in the same run as the rest of the spec", () => {
+    const spec = `${BASE}instructions:
+  add: { format: R, op: 1, does: "d = a + b" }
+  sub: { format: R, op: 2, does: "d = a - c" }
+patterns:
+  - { match: x + y, emit: "add(x, add(y, r0))" }
+`;
+    expect(mistakesInSpec(spec)).toEqual([
+      expect.stringMatching(/unknown name 'c'/),
+      expect.stringMatching(/can never fire/),
+    ]);
+  });
 
   test("may differ in a constant, a guard or a feature", () => {
     expect(

@@ -1,6 +1,7 @@
 /** From a spec's files to its checked model. */
 import { fail, type Diagnostics } from "../../backend/diagnostics.ts";
 import { integerType } from "../../backend/target/types.ts";
+import { rulesOf } from "../compiler/rules.ts";
 import { choiceOf, expandRanges, flagOf, integerOf, nameOf } from "../read/scalars.ts";
 import { readSpec, type Spec } from "../read/spec.ts";
 import { buildAbis } from "./abis.ts";
@@ -25,6 +26,8 @@ import { abandon, attemptEntry, buildAll, mapAll, numbered } from "./table.ts";
  */
 export function loadModel(nameOrFolder: string, diagnostics: Diagnostics): Model {
   const model = diagnostics.attempt(() => buildModel(readSpec(nameOrFolder, diagnostics), diagnostics));
+  // Patterns are otherwise ranked later; but one run is to report every mistake, and what is left of the model will do.
+  if (model !== undefined && diagnostics.failed) rulesOf(model, diagnostics);
   diagnostics.throwIfFailed();
   if (model === undefined) throw new Error(`${nameOrFolder} was given up without a message`);
   return model;
