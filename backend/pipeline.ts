@@ -5,6 +5,7 @@ import { legalize } from "./legalize/legalize.ts";
 import { expand } from "./passes/expand.ts";
 import { combine } from "./passes/combine.ts";
 import { reduceStrength } from "./passes/reduce-strength.ts";
+import { freeExit } from "./passes/free-exit.ts";
 import { frame } from "./passes/frame.ts";
 import { placeBlocks } from "./passes/place-blocks.ts";
 import { relax } from "./passes/relax.ts";
@@ -22,6 +23,7 @@ export const PIPELINE: readonly Pass[] = [
   select,
   schedule,
   constrain,
+  freeExit,
   allocate,
   frame,
   foldBranches,

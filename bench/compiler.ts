@@ -78,6 +78,15 @@ export async function codeQuality(options: Options): Promise<void> {
       if (options.functions > 0) printDifferences(label, profiles, options);
     }
   }
+  for (const { name } of targets) {
+    for (const what of ["instructions executed", "bytes of linked code"]) {
+      const logs = rows
+        .filter(([label]) => label.endsWith(`, ${name}: ${what}`))
+        .map((cells) => Math.log(Number(cells.at(-1))));
+      const mean = Math.exp(logs.reduce((sum, log) => sum + log, 0) / logs.length);
+      rows.push([`geometric mean, ${name}: ${what}`, ...backends.map(() => ""), formatNumber(mean, 3)]);
+    }
+  }
   printTable(`Code made at ${level}`, rows);
 }
 

@@ -1,5 +1,6 @@
 /** Merges values that a tie, a phi or a copy joins into bundles, the most often run first, unless they overlap. */
 import { IntList, WeightOrder } from "../columns.ts";
+import { Flag } from "../mir/flags.ts";
 import { NO_CLASS } from "../mir/function.ts";
 import {
   blockOf,
@@ -42,7 +43,15 @@ export class Coalescer {
   private visit(inst: Inst): void {
     const { fn, frequencies, context } = this.state;
     const opcode = fn.opcode(inst);
-    if (opcode === Op.Copy)
+    if (opcode === Op.Copy && fn.flags(inst) & Flag.Apart) {
+      const { intervals } = this.state;
+      const source = valueOf(fn.operand(inst, 1));
+      intervals.suggest(
+        valueOf(fn.operand(inst, 0)),
+        intervals.hints[source] as Register,
+        frequencies.ofBlock(fn.parent(inst)),
+      );
+    } else if (opcode === Op.Copy)
       this.offer(fn.operand(inst, 0), fn.operand(inst, 1), frequencies.ofBlock(fn.parent(inst)));
     else if (opcode === Op.Phi) {
       for (let i = 1; i < fn.operandCount(inst); i += 2) {

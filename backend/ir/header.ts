@@ -22,6 +22,13 @@ export function scanHeader(scanner: Scanner): Header {
     });
   }
   if (/^(fffe|feff)/.test(magic)) scanner.failAt(0, "this file is UTF-16", { fix: "save it as UTF-8" });
+  // A comment would otherwise swallow the rest of the file.
+  const carriageReturn = scanner.text.indexOf("\r");
+  if (carriageReturn >= 0 && !scanner.text.includes("\n")) {
+    scanner.failAt(carriageReturn, "the lines of this file end in a carriage return alone", {
+      fix: "save it with LF or CRLF",
+    });
+  }
   scanner.seek(magic.startsWith("efbbbf") ? 3 : 0);
 
   const header: Header = { triple: undefined, layout: undefined };

@@ -38,6 +38,8 @@ export enum Flag {
   Incomplete = 1 << 23,
   /** A step of a branch: it may depend on flags that the instruction before it set, so nothing may come between. */
   Glued = 1 << 24,
+  /** Copy: its two values are not to be coalesced. */
+  Apart = 1 << 25,
 }
 
 const ALIGNMENT_BITS = 31;

@@ -57,10 +57,10 @@ export enum Op {
   Phi,
   // Control never gets here.
   Unreachable,
-  // index into the function's `assemblies`. Arguments precede it and Results follow it.
-  InlineAssembly,
 
   // Legalization removes these:
+  // index into the function's `assemblies`. Arguments precede it and Results follow it.
+  InlineAssembly,
   // i1 condition, block. A Jump follows.
   BranchIf,
   // value, default block, then a constant and a block for each case
