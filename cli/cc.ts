@@ -3,6 +3,8 @@ import { basename, extname } from "node:path";
 import type { Command } from "commander";
 import { fail, type Diagnostics } from "../backend/diagnostics.ts";
 import { readInput, writeOutput } from "../backend/files.ts";
+import { readHeader } from "../backend/ir/reader.ts";
+import { ElfFile } from "../backend/object/elf-reader.ts";
 import { compileFile, levelOf } from "./compile.ts";
 import {
   linkInputs,
@@ -13,7 +15,7 @@ import {
   type LinkFilesOptions,
 } from "./link.ts";
 import { collect, reporting, requireTarget, withFeatures } from "./options.ts";
-import { targetNamed } from "./targets.ts";
+import { targetForFile, targetForTriple, targetNamed, type Target } from "./targets.ts";
 import { Toolchain, type ToolchainOptions } from "./toolchain.ts";
 
 /** Each stage, with the extension of the file that it writes. */
@@ -104,11 +106,7 @@ export async function cc(
 ): Promise<Map<string, Uint8Array | string>> {
   const { stopAt, output } = options;
   if (paths.length === 0) fail(undefined, "there is no input file");
-  const toolchain = new Toolchain(
-    await targetNamed(requireTarget(options), diagnostics),
-    options,
-    diagnostics,
-  );
+  const toolchain = new Toolchain(await targetOf(paths, options, diagnostics), options, diagnostics);
   const build = (path: string, stage: Stage): Promise<Buffer> =>
     buildFile(path, stage, toolchain, options, diagnostics);
   if (stopAt !== undefined) {
@@ -129,7 +127,7 @@ export async function cc(
   inputs.push(...openLibraries({ ...options, library }));
   if (options.runtime !== false) {
     inputs.push(await toolchain.runtime(memory));
-    if (!toolchain.platform.exits && options.format === "elf")
+    if (!toolchain.platform.exits && (options.format ?? "elf") === "elf")
       diagnostics.warning(
         undefined,
         "the spec has no exit port or system call, so the program ends in a loop",
@@ -145,11 +143,24 @@ export async function cc(
   );
 }
 
+/** Without `--target`, the first IR file or object decides. */
+async function targetOf(
+  paths: readonly string[],
+  options: CcOptions,
+  diagnostics: Diagnostics,
+): Promise<Target> {
+  const path = paths.find((each) => /\.(ll|o)$/.test(each));
+  if (options.target || path === undefined) return targetNamed(requireTarget(options), diagnostics);
+  if (path.endsWith(".o")) return targetForFile(new ElfFile(readInput(path), path));
+  const { triple } = readHeader({ path, text: readInput(path) });
+  return targetForTriple(triple?.text, triple?.span);
+}
+
 async function buildFile(
   path: string,
   stage: Stage,
   toolchain: Toolchain,
-  { target, cpu, features, abi, level = "2" }: CcOptions,
+  { target = toolchain.code.name, cpu, features, abi, level = "2" }: CcOptions,
   diagnostics: Diagnostics,
 ): Promise<Buffer> {
   const kind = extname(path);

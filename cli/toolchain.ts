@@ -70,7 +70,7 @@ export class Toolchain {
           ),
         },
       );
-    const changes = features.names.flatMap((name, id) => (has[id] ? `+${name}` : []));
+    const changes = features.names.map((name, id) => (has[id] ? "+" : "-") + name);
     this.settings = { cpu: options.cpu, features: changes.join(), abi: this.abi.name };
   }
 

@@ -35,10 +35,9 @@ describe.skipIf(lacks("clang"))("cc", () => {
         "four.ll": "define i32 @four() {\n  ret i32 4\n}\n",
         "five.c": "int five(void) { return 5; }\n",
       });
-      const build = (...args: string[]) =>
-        succeed([...ISAFORGE, "cc", "--target", "riscv32", ...args], { cwd: work });
-      await build("-c", "five.c", "-O0", "-Wall", "-std=c99");
-      await build("main.c", "two.S", "three.s", "four.ll", "five.o", "-DTWO=2", "-I", "my headers", "-lm");
+      const build = (...args: string[]) => succeed([...ISAFORGE, "cc", ...args], { cwd: work });
+      await build("-c", "five.c", "--target", "riscv32", "-g", "-O0", "-Wall", "-std=c99");
+      await build("main.c", "two.S", "three.s", "five.o", "four.ll", "-DTWO=2", "-I", "my headers", "-lm");
       expect(await execute([tool("qemu-riscv32"), join(work, "a.out"), "last"])).toEqual({
         status: 7,
         stdout: "last 15\n",
@@ -87,6 +86,16 @@ describe.skipIf(lacks("clang"))("cc", () => {
       status: 42,
       stdout: "",
     });
+  });
+
+  test("turns a feature of a CPU with a stand-in on and off", async () => {
+    const features = "features: { m: { description: Multiplication } }\ndefaults: { features: [m] }\n";
+    const spec = folderWith({
+      "cpu.yaml": STARTER.replace("op: 0x0b,", "op: 0x0b, requires: [m],") + features,
+    });
+    const path = fileWith("a.c", "int square(int x) { return x * x; }");
+    expect((await cc(spec, path, "-S", "-o", "-")).stdout).toContain("\tmul\t");
+    expect((await cc(spec, path, "-S", "-o", "-", "--features", "-m")).stdout).toContain("__mulsi3");
   });
 
   test("reports a failed assertion", async () => {

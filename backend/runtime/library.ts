@@ -15,6 +15,9 @@ import { membersOf } from "./members.ts";
 const NO_IDIOMS = ["-ffreestanding", "-Xclang", "-no-implicit-float"];
 const FLAGS = ["-S", "-emit-llvm", "-Os", "-ffp-contract=off", "-fforce-enable-int128", ...NO_IDIOMS];
 
+/** The spec decides these, and reading them again for each function would take long. */
+const CPU_ATTRIBUTES = / "target-(cpu|features)"="[^"]*"/g;
+
 /** The IR of each source in `folder`, which is backend/runtime, by its name. */
 export async function runtimeUnits(clang: Clang, folder: string): Promise<Record<string, string>> {
   const [sources, headers] = ["source", "include"].map((part) =>
@@ -23,11 +26,14 @@ export async function runtimeUnits(clang: Clang, folder: string): Promise<Record
       .map((name) => ({ name, path: join(folder, part, name) })),
   );
   const texts = [...sources, ...headers].map(({ name, path }) => [name, readFileSync(path, "utf8")]);
-  const cache = sharedCache(`runtime-${keyOf(clang.key, FLAGS, texts)}.json`);
+  const cache = sharedCache(`runtime-${keyOf(clang.key, FLAGS, CPU_ATTRIBUTES.source, texts)}.json`);
   const translate = async (): Promise<string> => {
     const units = sources
       .filter(({ name }) => name.endsWith(".c"))
-      .map(async ({ name, path }) => [name.slice(0, -2), (await clang.run(path, FLAGS)).toString()]);
+      .map(async ({ name, path }) => [
+        name.slice(0, -2),
+        (await clang.run(path, FLAGS)).toString().replace(CPU_ATTRIBUTES, ""),
+      ]);
     return JSON.stringify(Object.fromEntries(await Promise.all(units)));
   };
   return JSON.parse((recall(cache) ?? remember(cache, await translate())).toString());
