@@ -23,6 +23,8 @@ const [EQUIVALENT, MISSED] = ["harmless", "MISSED"];
 const HARMLESS = [
   // The bits that the two kinds of shift differ in are shifted out again.
   "rd = li(c >>u ctz(c)); rd = slli(rd, ctz(c))",
+  // The next alias loads the same constants, with addiw.
+  "(c >=u -0x8000_0000 && c <s 0x7fff_f800)",
 ];
 const files = new Map(
   specFiles(join(SPECS, "riscv")).map((path) => [basename(path), readFileSync(path, "utf8")]),
