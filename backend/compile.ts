@@ -8,7 +8,7 @@ import type { FunctionAttributes, FunctionDefinition, Module } from "./ir/module
 import { readModule } from "./ir/reader.ts";
 import { printFunction } from "./mir/print.ts";
 import { ObjectStreamer } from "./object/object-streamer.ts";
-import { SectionType, STACK_NOTE, type Streamer } from "./object/streamer.ts";
+import { type Streamer } from "./object/streamer.ts";
 import { TextStreamer } from "./object/text-streamer.ts";
 import { PIPELINE } from "./pipeline.ts";
 import { Subtarget } from "./subtarget.ts";
@@ -81,7 +81,6 @@ export function compile(
     emitter.emit(global);
   }
   context.data.emitRest();
-  streamer.section({ name: STACK_NOTE, type: SectionType.Contents, flags: 0 });
   assembler?.finish();
   return streamer.finish();
 }

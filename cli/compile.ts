@@ -79,7 +79,7 @@ export function compilerOf(target: Target): CompilerTarget {
   if (existsSync(join(target.folder, "compiler.cjs")))
     return loadEntry<{ compiler: CompilerTarget }>(target, "compiler").compiler;
   fail(undefined, `${target.manifest.name} has no compiler, because its spec declares no ABI`, {
-    fix: "add one under 'abis'; gen then lists what compiled code still needs",
+    fix: "add one under 'abis'; 'isaforge explain gaps' lists what compiled code still needs",
   });
 }
 

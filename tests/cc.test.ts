@@ -173,7 +173,6 @@ test.each([
   ["byteOrder: little", "byteOrder: big", "write 'triples: [mips]'"],
   ["stackAlignment: 8", "stackAlignment: 4", "write 'stackAlignment: 8'"],
   ["[r1..r4]", "[r1..r3]", "an even number of registers"],
-  [", straddle: true", "", "add 'straddle: true'"],
   ["[r1, r2] }]", "[r1..r4] }]", "list two registers under 'results'"],
   ["scratch: r12", "intBits: 16\n    scratch: r12", "write 'intBits: 32'"],
   ["scratch: r12", "indirectAbove: 32\n    scratch: r12", "write 'indirectAbove: 64'"],

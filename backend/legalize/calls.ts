@@ -343,8 +343,7 @@ export class Calls {
   private saveAnonymous(): void {
     const { to, convention } = this;
     const { wordBytes, abi } = to.subtarget;
-    const { rule, taken } = convention.wordRule();
-    const registers = rule?.registers.slice(taken) ?? [];
+    const registers = convention.anonymousRegisters();
     const bytes = registers.length * wordBytes;
     this.variadicStart = to.literals.slot(
       to.fn.newFixedSlot(bytes, bytes > 0 ? -bytes : convention.stackBytes),

@@ -1,5 +1,5 @@
 /** Applies an ABI's ordered passing rules to one scalar after another. */
-import { makeOperand, Kind, registerOperand, type Operand } from "../mir/operand.ts";
+import { registerOperand, small, type Operand, type Register } from "../mir/operand.ts";
 import type { Subtarget } from "../subtarget.ts";
 import type { PassingInfo } from "../target/compiler.ts";
 import type { Type } from "../target/types.ts";
@@ -19,41 +19,63 @@ export class Convention {
     for (let i = 0; i < rules.length; i++) this.taken[i] = 0;
   }
 
-  /** The position in its registers that the rule for words has reached, and that rule. */
-  wordRule(): { rule: PassingInfo | undefined; taken: number } {
+  /** The registers that are left for arguments that match `...`. */
+  anonymousRegisters(): readonly Register[] {
     const index = this.rules.findIndex((rule) => rule.types.length === 0);
-    return { rule: this.rules[index], taken: this.taken[index] };
+    return index < 0 || this.stackBytes > 0 ? [] : this.rules[index].registers.slice(this.taken[index]);
   }
 
   place(subtarget: Subtarget, type: Type, words: number, anonymous: boolean): void {
-    const { places, rules, taken } = this;
+    const { places } = this;
+    const { wordBytes, abi } = subtarget;
     places.length = 0;
     this.asFloat = false;
+    const alignment = anonymous
+      ? anonymousAlignment(subtarget, words)
+      : Math.min(words * wordBytes, abi.stackAlignment);
+    if (anonymous) this.placeAnonymous(words, alignment / wordBytes);
+    else this.placeNamed(subtarget, type, words);
+    if (this.asFloat) return;
+    if (places.length === 0) this.stackBytes = alignUp(this.stackBytes, alignment);
+    for (; places.length < words; this.stackBytes += wordBytes) places.push(small(this.stackBytes));
+    if (subtarget.target.bigEndian) places.reverse();
+  }
+
+  private placeNamed(subtarget: Subtarget, type: Type, words: number): void {
+    const { places, rules, taken } = this;
     for (let i = 0; i < rules.length && places.length === 0; i++) {
-      const { types, registers, namedOnly, evenPairs, straddle } = rules[i];
-      if (namedOnly && anonymous) continue;
+      const { types, registers, evenPairs, straddle } = rules[i];
       if (types.length > 0) {
         if (!types.includes(type) || taken[i] === registers.length) continue;
         this.asFloat = subtarget.isHardFloat(type);
-        if (this.asFloat) {
-          places.push(registerOperand(registers[taken[i]++]));
-          return;
-        }
+        if (this.asFloat) return this.take(i, 1);
       }
-      if (words === 2 && (evenPairs === "always" || (anonymous && evenPairs === "anonymous"))) {
+      if (words === 2 && evenPairs === "always")
         taken[i] = Math.min(taken[i] + (taken[i] & 1), registers.length);
-      }
-      if (!straddle && taken[i] + words > registers.length) continue;
-      while (places.length < words && taken[i] < registers.length)
-        places.push(registerOperand(registers[taken[i]++]));
+      if (straddle || taken[i] + words <= registers.length) this.take(i, words);
     }
-    const { wordBytes, abi } = subtarget;
-    if (places.length === 0)
-      this.stackBytes = alignUp(this.stackBytes, Math.min(words * wordBytes, abi.stackAlignment));
-    for (; places.length < words; this.stackBytes += wordBytes)
-      places.push(makeOperand(Kind.Small, this.stackBytes));
-    if (subtarget.target.bigEndian) places.reverse();
   }
+
+  /** The callee walks these with one pointer, from the registers that it has stored on into the stack. */
+  private placeAnonymous(words: number, alignmentInWords: number): void {
+    const index = this.rules.findIndex((rule) => rule.types.length === 0);
+    if (index < 0 || this.stackBytes > 0) return;
+    this.taken[index] +=
+      (this.rules[index].registers.length - this.taken[index]) % Math.max(alignmentInWords, 1);
+    this.take(index, words);
+  }
+
+  private take(rule: number, words: number): void {
+    const { registers } = this.rules[rule];
+    while (this.places.length < words && this.taken[rule] < registers.length)
+      this.places.push(registerOperand(registers[this.taken[rule]++]));
+  }
+}
+
+/** The alignment of an argument of so many words that matches `...`. */
+export function anonymousAlignment({ abi, wordBytes }: Subtarget, words: number): number {
+  const paired = abi.arguments.some(({ types, evenPairs }) => types.length === 0 && evenPairs !== "never");
+  return paired ? Math.min(Math.min(words, 2) * wordBytes, abi.stackAlignment) : 1;
 }
 
 export function alignUp(value: number, alignment: number): number {

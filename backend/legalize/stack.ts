@@ -4,6 +4,7 @@ import { NO_INST, NO_OPERAND, registerOperand, ZERO, type Inst, type Operand } f
 import { Op } from "../target/operations.ts";
 import { asInteger, bitsOf, bytesOf, NO_TYPE, type Type } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
+import { anonymousAlignment } from "./convention.ts";
 import { load, store } from "./memory.ts";
 
 export class Stack {
@@ -119,7 +120,7 @@ export class Stack {
     if (bitsOf(type) > abi.indirectAbove)
       return load(to, type, this.nextArgument(word, list), alignmentFlag(wordBytes));
     const bytes = to.partCount(asInteger(type)) * wordBytes;
-    const alignment = Math.min(bytes, abi.stackAlignment);
+    const alignment = Math.max(anonymousAlignment(to.subtarget, bytes / wordBytes), wordBytes);
     let address = this.getList(list);
     if (alignment > wordBytes)
       address = to.binary(Op.And, word, to.offset(address, alignment - 1), to.integer(word, -alignment));

@@ -100,7 +100,6 @@ export interface PassingInfo {
   /** Empty to take any value, as words of bits. */
   readonly types: readonly Type[];
   readonly registers: readonly Register[];
-  readonly namedOnly: boolean;
   readonly evenPairs: "never" | "anonymous" | "always";
   readonly straddle: boolean;
 }

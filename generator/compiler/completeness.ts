@@ -136,7 +136,7 @@ function needsOf(model: Model, configuration: FeatureMask): Need[] {
   const need = (op: Op, type: Type, ability: string, does: string, direct = false): Need => ({
     task: task(op, type),
     ability,
-    remedy: `add an instruction that does "${does}"${direct ? " on any of the registers" : ""}, or a pattern that matches it`,
+    remedy: `add an instruction that does "${does}"${direct && /r[sd]/.test(does) ? " on any of the registers" : ""}, or a pattern that matches it`,
     direct,
   });
   const moves = (type: Type): Need[] => {

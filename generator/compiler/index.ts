@@ -128,8 +128,8 @@ function memorySyntaxOf(model: Model, rules: readonly Rule[]): string[] {
 
 function abiLines(abi: Abi, names: Names): string[] {
   const register = ({ id }: { id: number }): string => `Reg.${names.registers[id]} as number as Register`;
-  const passing = ({ types, registers, namedOnly, evenPairs, straddle }: PassingRule): string =>
-    `{ types: [${types.map(typeCode).join(", ")}], registers: list(${names.registerList(registers)}), namedOnly: ${namedOnly}, evenPairs: "${evenPairs}", straddle: ${straddle} },`;
+  const passing = ({ types, registers, evenPairs, straddle }: PassingRule): string =>
+    `{ types: [${types.map(typeCode).join(", ")}], registers: list(${names.registerList(registers)}), evenPairs: "${evenPairs}", straddle: ${straddle} },`;
   const widths = [...new Set(abi.preserved.map(({ bits }) => bits))];
   const preserved = widths.map((bits) => {
     const registers = abi.preserved.filter((kept) => kept.bits === bits).map((kept) => kept.register);

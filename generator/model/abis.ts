@@ -28,7 +28,6 @@ function readAbi(name: Text, keys: Keys, context: Context): Abi {
     mapAll(needed(key), (rule) => ({
       types: typesOf(rule.types),
       registers: registers.list(rule.registers),
-      namedOnly: flagOf(rule.namedOnly),
       evenPairs: choiceOf(rule.evenPairs, ["never", "anonymous", "always"]),
       straddle: flagOf(rule.straddle),
     }));

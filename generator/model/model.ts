@@ -295,8 +295,6 @@ export interface PassingRule {
   /** Empty to take any value, as words of bits. */
   readonly types: readonly Type[];
   readonly registers: readonly Register[];
-  /** Whether it passes over arguments that match `...`. */
-  readonly namedOnly: boolean;
   /** When a value of two words starts at an even position in `registers`. */
   readonly evenPairs: "never" | "anonymous" | "always";
   /** Whether a value may begin in the last register and go on in the stack. */

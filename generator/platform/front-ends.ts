@@ -98,15 +98,12 @@ function* disagreements(abi: Abi, facts: Facts): Generator<[reason: string, fix:
     ];
 
   const reading = "where va_arg reads one word after another";
-  if (abi.arguments.some(({ types, namedOnly }) => types.length > 0 && !namedOnly))
-    yield [reading, "give each rule of 'arguments' that has 'types' the key 'namedOnly: true'"];
   const pairAlignment = facts.pairAlignment ?? Math.min(2 * wordBytes, abi.stackAlignment);
   const aligning = `where va_arg aligns two words to ${pairAlignment} bytes`;
   if (abi.stackAlignment < pairAlignment) yield [aligning, `write 'stackAlignment: ${pairAlignment}'`];
   const wordRules = abi.arguments.filter(({ types }) => types.length === 0);
   if (wordRules.length > 1) yield [reading, "list the registers for words in one rule of 'arguments'"];
-  for (const { straddle, evenPairs, registers } of wordRules) {
-    if (!straddle) yield [reading, "add 'straddle: true' to the rule of 'arguments'"];
+  for (const { evenPairs, registers } of wordRules) {
     if (pairAlignment <= wordBytes) {
       if (evenPairs !== "never") yield [aligning, "remove 'evenPairs'"];
     } else if (evenPairs === "never" || registers.length % 2 !== 0) {

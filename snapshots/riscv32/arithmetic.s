@@ -50,5 +50,4 @@ mean:
 	addi	sp, sp, 16
 	ret
 	.size	mean, .-mean
-	.section	.note.GNU-stack,"",@progbits
 	.section	".note.GNU-stack","",@progbits

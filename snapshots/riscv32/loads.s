@@ -26,5 +26,4 @@ both:
 	add	a0, a0, a1
 	ret
 	.size	both, .-both
-	.section	.note.GNU-stack,"",@progbits
 	.section	".note.GNU-stack","",@progbits

@@ -37,5 +37,4 @@ far:
 	add	sp, sp, t6
 	ret
 	.size	far, .-far
-	.section	.note.GNU-stack,"",@progbits
 	.section	".note.GNU-stack","",@progbits

@@ -40,5 +40,4 @@ mean:
 	fmul.d	fa0, fa5, fa4
 	ret
 	.size	mean, .-mean
-	.section	.note.GNU-stack,"",@progbits
 	.section	".note.GNU-stack","",@progbits

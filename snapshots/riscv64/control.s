@@ -33,5 +33,4 @@ sum:
 total:
 	.zero	4
 	.size	total, .-total
-	.section	.note.GNU-stack,"",@progbits
 	.section	".note.GNU-stack","",@progbits

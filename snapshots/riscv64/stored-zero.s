@@ -10,5 +10,4 @@ clear:
 	sw	zero, 8(a0)
 	ret
 	.size	clear, .-clear
-	.section	.note.GNU-stack,"",@progbits
 	.section	".note.GNU-stack","",@progbits

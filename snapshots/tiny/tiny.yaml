@@ -55,7 +55,7 @@ abis:
     scratch: r5
     preserved: [{ registers: [r4] }]
     stackAlignment: 2
-    arguments: [{ registers: [r0, r1], straddle: true }]
+    arguments: [{ registers: [r0, r1] }]
     results: [{ registers: [r0, r1] }]
     indirectAbove: 32
     variadic: contiguous

@@ -24,12 +24,12 @@ abis:
     extend: $abi
     requires: [f]
     preserved: [{ registers: [s0..s11] }, { registers: [fs0..fs11], bits: 32 }]
-    arguments: [{ types: [f32], registers: [fa0..fa7], namedOnly: true }, *words]
+    arguments: [{ types: [f32], registers: [fa0..fa7] }, *words]
     results:   [{ types: [f32], registers: [fa0, fa1] }, *resultWords]
 
   ${abi}d:
     extend: $abi
     requires: [d]
     preserved: [{ registers: [s0..s11] }, { registers: [fs0..fs11] }]
-    arguments: [{ types: [f32, f64], registers: [fa0..fa7], namedOnly: true }, *words]
+    arguments: [{ types: [f32, f64], registers: [fa0..fa7] }, *words]
     results:   [{ types: [f32, f64], registers: [fa0, fa1] }, *resultWords]

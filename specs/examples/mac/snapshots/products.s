@@ -17,5 +17,4 @@ shared:
 	add	a0, a0, a1
 	ret
 	.size	shared, .-shared
-	.section	.note.GNU-stack,"",@progbits
 	.section	".note.GNU-stack","",@progbits

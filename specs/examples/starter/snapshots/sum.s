@@ -15,5 +15,4 @@ sum:
 	addi	r1, r3, 0
 	ret
 	.size	sum, .-sum
-	.section	.note.GNU-stack,"",@progbits
 	.section	".note.GNU-stack","",@progbits
