@@ -7,6 +7,7 @@ import { writeOutput } from "../backend/files.ts";
 import { cite } from "../generator/emit/module.ts";
 import { buildId, outputFolder } from "../generator/manifest.ts";
 import { loadModel } from "../generator/model/load.ts";
+import { callsOf, verifyCalls, type CallResult } from "../oracle/prover/calls.ts";
 import {
   verifyModel,
   type Result,
@@ -15,6 +16,7 @@ import {
   type VerifyOptions,
 } from "../oracle/prover/verify.ts";
 import { parseCount, requireTarget, withTarget, type TargetOptions } from "./options.ts";
+import { runnerFor } from "./runner.ts";
 
 export interface ProofOptions extends Pick<VerifyOptions, "onProgress"> {
   /** How many seconds the solver may take over one rule. */
@@ -44,12 +46,12 @@ export function register(program: Command): void {
     });
 }
 
-/** Throws if the spec cannot be read. Wrong rules are errors in `diagnostics`. */
+/** Throws if the spec cannot be read. Wrong rules and runtime calls are errors in `diagnostics`. */
 export async function verifyTarget(
   spec: string,
   { timeout = TIMEOUT, cache = true, onProgress }: ProofOptions,
   diagnostics: Diagnostics,
-): Promise<Result[]> {
+): Promise<(Result | CallResult)[]> {
   const model = loadModel(spec, diagnostics);
   const path = join(outputFolder(model.name, model.folders), "verdicts.json");
   const verdicts = cache ? readVerdicts(path) : new Map();
@@ -59,6 +61,7 @@ export async function verifyTarget(
     { milliseconds: Math.max(1, 1000 * timeout), verdicts, onProgress },
     diagnostics,
   );
+  const calls = await verifyCalls(callsOf(model), model, () => runnerFor(spec), verdicts, diagnostics);
   try {
     mkdirSync(dirname(path), { recursive: true });
     if (verdicts.size > known)
@@ -66,7 +69,7 @@ export async function verifyTarget(
   } catch {
     diagnostics.warning(undefined, `cannot write ${path}, so the next run will prove everything again`);
   }
-  return results;
+  return [...results, ...calls];
 }
 
 /** Verdicts count only if this very build of the prover reached them. */
@@ -91,15 +94,20 @@ function progressPrinter(): VerifyOptions["onProgress"] {
   };
 }
 
-/** The rules that were only tested, then the counts for each kind of rule, then the total. */
-export function summarise(results: readonly Result[]): string[] {
-  const counts = (group: readonly Result[]): string => {
+/** The rules that were only tested, then the counts for each kind of rule and for calls, then the total. */
+export function summarise(results: readonly (Result | CallResult)[]): string[] {
+  const rules = results.filter(({ origin }) => origin !== "call");
+  const calls = results.filter(({ origin }) => origin === "call");
+  const counts = (group: typeof results): string => {
     const parts = STATUSES.map(
       (status) => [group.filter((result) => result.status === status).length, status] as const,
     );
     return parts
       .filter(
-        ([count, status]) => count > 0 || status === "proved" || (group === results && status === "wrong"),
+        ([count, status]) =>
+          count > 0 ||
+          status === (group === calls ? "tested" : "proved") ||
+          (group === results && status === "wrong"),
       )
       .map((part) => part.join(" "))
       .join(", ");
@@ -112,8 +120,10 @@ export function summarise(results: readonly Result[]): string[] {
   );
   const shorten = (text: string): string =>
     text.length > 100 ? `${text.slice(0, 70)} ... ${text.slice(-25)}` : text;
-  const tested = results
+  const tested = rules
     .filter(({ status }) => status === "tested")
     .map(({ span, text }) => `tested, not proved: ${cite(span)}: ${shorten(text)}`);
-  return [...tested, ...groups, `${results.length} rules: ${counts(results)}`];
+  if (calls.length > 0) groups.push(`runtime calls: ${counts(calls)}`);
+  const total = `${rules.length} rules${calls.length > 0 ? ` and ${calls.length} runtime calls` : ""}`;
+  return [...tested, ...groups, `${total}: ${counts(results)}`];
 }

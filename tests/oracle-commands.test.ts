@@ -137,6 +137,6 @@ test("verify sums up in its last line, and fails on a wrong rule", async () => {
   const cwd = folderWith({ "cpu.yaml": TINY.replace("patterns:\n", `patterns:\n${pattern}`) });
   const { status, stdout, stderr } = await isaforge(["verify", "--target", ".", "--timeout", "1"], { cwd });
   expect(status).toBe(1);
-  expect(stdout).toMatch(/\n\d+ rules: \d+ proved, (\d+ tested, )?1 wrong\n$/);
+  expect(stdout).toMatch(/\n\d+ rules and \d+ runtime calls: \d+ proved, (\d+ \w+, )*1 wrong\n$/);
   expect(stderr).toMatch(/cpu\.yaml:\d+:5: error: this rule is wrong/);
 });
