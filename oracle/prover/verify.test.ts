@@ -4,6 +4,7 @@ import { Op } from "../../backend/target/operations.ts";
 import { asInteger, F32, F64, I1, I32, I8, integerType } from "../../backend/target/types.ts";
 import { summarise } from "../../cli/verify.ts";
 import { Formulas } from "../../generator/claims/claim.ts";
+import { expansionClaims } from "../../generator/claims/expansions.ts";
 import { testPatterns } from "../../generator/claims/patterns.ts";
 import { commonClaims } from "../../generator/claims/rewrites.ts";
 import { claimOf } from "../../generator/claims/rules.ts";
@@ -119,6 +120,19 @@ describe("a wrong rule gets its position, inputs and both results", () => {
     );
     expect((await verify(ownClaims(model), model)).messages[0]).toContain(detail);
   });
+});
+
+test("an expansion and a far form must do what their instruction means", async () => {
+  const model = extension(`instructions:
+  beq: { format: Branch, funct3: 0, far: "blt(rs1, rs2, end); zero = jal(target)", does: "if rs1 == rs2 { pc = target }" }
+  twice: { operands: { rd: out GPR, rs: GPR }, syntax: "twice {rd}, {rs}", expand: "rd = slli(rs, 2)", does: rd = rs + rs }`);
+  const { results } = await verify(expansionClaims(model), model);
+  const failed = results.filter(({ status }) => status !== "proved");
+  expect(failed.map(({ text, status }) => `${text.split(" ")[0]} ${status}`)).toEqual([
+    "beq wrong",
+    "twice wrong",
+  ]);
+  expect(results.length).toBeGreaterThan(6);
 });
 
 test("gen finds a plainly wrong pattern without the solver", () => {

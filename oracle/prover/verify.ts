@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import type { Diagnostic, Diagnostics } from "../../backend/diagnostics.ts";
 import { isFloat } from "../../backend/target/types.ts";
 import type { Claim } from "../../generator/claims/claim.ts";
+import { expansionClaims } from "../../generator/claims/expansions.ts";
 import { commonClaims } from "../../generator/claims/rewrites.ts";
 import { claimOf } from "../../generator/claims/rules.ts";
 import { tryClaim, tryInputs, type Inputs } from "../../generator/claims/trial.ts";
@@ -56,7 +57,12 @@ export async function verifyModel(
   diagnostics.throwIfFailed();
   return [
     ...results,
-    ...(await verifyClaims([...claims, ...commonClaims(model.word)], model, options, diagnostics)),
+    ...(await verifyClaims(
+      [...claims, ...expansionClaims(model), ...commonClaims(model.word)],
+      model,
+      options,
+      diagnostics,
+    )),
   ];
 }
 
