@@ -12,6 +12,7 @@ export default defineConfig({
     coverage: {
       provider: "v8",
       include: ["{backend,generator,oracle,cli}/**/*.ts"],
+      exclude: ["**/*.d.ts"],
       reporter: ["text-summary", "html"],
     },
   },
