@@ -105,6 +105,27 @@ describe.skipIf(lacks(...riscv32.tools, ...riscv64.tools, "llvm-objdump", "dukta
       }),
     );
 
+    test.each(MAIN_PLATFORMS)("li of a 32-bit constant gives llvm-mc's bytes on $name", ({ target }) =>
+      withFolder(async (folder) => {
+        const values = Array.from({ length: 32 }, (_, bit) =>
+          [-0x801, -0x800, -1, 0, 0x7ff, 0x800].flatMap((near) => [
+            (2 ** bit + near) | 0,
+            (near - 2 ** bit) | 0,
+          ]),
+        );
+        const input = values
+          .flat()
+          .map((value) => `li a0, ${value}\n`)
+          .join("");
+        const [ours, theirs] = [join(folder, "ours.o"), join(folder, "llvm.o")];
+        await succeed([...ISAFORGE, "as", "-", "--target", target, "--features", "-c", "-o", ours], {
+          input,
+        });
+        await succeed([tool("llvm-mc"), `-triple=${target}`, "-filetype=obj", "-o", theirs], { input });
+        expect(hexOf(open(ours))).toBe(hexOf(open(theirs)));
+      }),
+    );
+
     test.each(MAIN_PLATFORMS)("li loads any constant on $name", (platform) =>
       withFolder(async (folder) => {
         const bits = platform === riscv32 ? 32 : 64;

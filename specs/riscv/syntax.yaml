@@ -64,6 +64,7 @@ aliases:
 
   # A longer constant sheds its low twelve bits, then its trailing zeros, until a word is left.
   - { syntax: &li "li {rd}, {c}", with: &any { c: constant }, if: "c == sext(c[31:0]) && c[11:0] == 0", means: "rd = lui(hi20(c))" }
+  - { syntax: *li, with: *any, if: "c >>s ctz(c) >=s -32 && c >>s ctz(c) <s 32", means: "rd = addi(zero, c >>s ctz(c)); rd = slli(rd, ctz(c))" }
   - { syntax: *li, with: *any, if: "xlen == 32 || (c >=s -0x8000_0000 && c <s 0x7fff_f800)", means: "rd = lui(hi20(c)); rd = addi(rd, lo12(c))" }
 
 ---

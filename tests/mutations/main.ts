@@ -19,13 +19,6 @@ const options = new Command("npm run mutations --")
   .opts();
 
 const [EQUIVALENT, MISSED] = ["harmless", "MISSED"];
-/** Slips that change the assembler's output but not what it computes, which no check here can tell. */
-const HARMLESS = [
-  // The bits that the two kinds of shift differ in are shifted out again.
-  "rd = li(c >>u ctz(c)); rd = slli(rd, ctz(c))",
-  // The next alias loads the same constants, with addiw.
-  "(c >=u -0x8000_0000 && c <s 0x7fff_f800)",
-];
 const files = new Map(
   specFiles(join(SPECS, "riscv")).map((path) => [basename(path), readFileSync(path, "utf8")]),
 );
@@ -74,9 +67,7 @@ for (const [index, mutation] of chooseMutations(
   new Sampler(options.seed),
 ).entries()) {
   if (options.only?.includes(index + 1) === false) continue;
-  const outcome = HARMLESS.some((text) => mutation.text.includes(text))
-    ? EQUIVALENT
-    : await withSpec(mutation, judge);
+  const outcome = await withSpec(mutation, judge);
   counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
   const shown = outcome === EQUIVALENT || outcome === MISSED ? `\n    ${mutation.text.trim()}` : "";
   console.log(`${index + 1}. ${mutation.file}:${mutation.line + 1}, ${mutation.kind}: ${outcome}${shown}`);
