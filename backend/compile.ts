@@ -10,13 +10,14 @@ import { printFunction } from "./mir/print.ts";
 import { ObjectStreamer } from "./object/object-streamer.ts";
 import { type Streamer } from "./object/streamer.ts";
 import { TextStreamer } from "./object/text-streamer.ts";
+import { runsAt, type Level } from "./pass.ts";
 import { PIPELINE } from "./pipeline.ts";
 import { Subtarget } from "./subtarget.ts";
 import type { AbiInfo, CompilerTarget } from "./target/compiler.ts";
 import { passes, resolveCpu, resolveFeatures, type FeatureRequest } from "./target/features.ts";
 import type { MachineCode } from "./target/machine-code.ts";
 
-export type Level = "0" | "2" | "s";
+export type { Level };
 
 /** `cpu` and `features` override the input's own. */
 export interface CompileOptions extends FeatureRequest {
@@ -51,7 +52,7 @@ export function compile(
     assemble(module.assembly.map(({ text }) => text).join("\n"), module.assembly[0].span);
   const context = new Context(module, new ModuleData(module, target, streamer), subtargets.ofModule);
   context.verify = options.verify ?? false;
-  const steps = PIPELINE.map((pass) => ({ pass, run: pass.create(context) }));
+  const steps = PIPELINE.map((pass) => ({ pass, run: pass.create(context, {}) }));
   const emitter = new CodeEmitter(context, streamer, assemble);
   const print = (): string => printFunction(context);
 
@@ -66,7 +67,7 @@ export function compile(
     definition.read(context.fn);
     options.afterPass?.("read", print);
     for (const { pass, run } of steps) {
-      if (pass.optional && !context.optimise) continue;
+      if (!runsAt(pass, !context.optimise ? "0" : context.subtarget.optimiseForSize ? "s" : "2")) continue;
       try {
         run();
       } catch (error) {

@@ -26,15 +26,6 @@ export class Frame {
   framePointerDepth = 0;
 }
 
-export interface Pass {
-  readonly name: string;
-  readonly description: string;
-  /** Whether `-O0` leaves it out. */
-  readonly optional: boolean;
-  /** Makes the function that runs the pass on the context's current function. */
-  create(context: Context): () => void;
-}
-
 export class Context {
   readonly fn = new MachineFunction();
   readonly flow = new Flow(this.fn);

@@ -1,6 +1,6 @@
 /** `isaforge passes` */
 import type { Command } from "commander";
-import type { Level } from "../backend/compile.ts";
+import { runsAt, type Level } from "../backend/pass.ts";
 import { PIPELINE } from "../backend/pipeline.ts";
 import { levelOf } from "./compile.ts";
 
@@ -17,7 +17,7 @@ export function register(program: Command): void {
 }
 
 export function passesAt(level: Level = "2"): { readonly name: string; readonly description: string }[] {
-  return PIPELINE.filter(({ optional }) => level !== "0" || !optional).map(({ name, description }) => ({
+  return PIPELINE.filter((pass) => runsAt(pass, level)).map(({ name, description }) => ({
     name,
     description,
   }));

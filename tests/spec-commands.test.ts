@@ -122,5 +122,5 @@ describe("the manual", () => {
 test("passes lists the pipeline, without the optional passes at -O0", async () => {
   const names = async (...args: string[]) => (await isaforge("passes", ...args)).match(/^\S+/gm);
   expect(await names()).toEqual(PIPELINE.map(({ name }) => name));
-  expect(await names("-O0")).toEqual(PIPELINE.flatMap(({ name, optional }) => (optional ? [] : name)));
+  expect(await names("-O0")).toEqual(PIPELINE.flatMap(({ name, level }) => (level === "0" ? name : [])));
 });

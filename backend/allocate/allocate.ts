@@ -3,7 +3,8 @@
  * and no phi is left: moves, spills and reloads are generic `Copy`, `Store`, `Load` and `Constant`
  * instructions on registers and slots.
  */
-import type { Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Pass } from "../pass.ts";
 import { Assigner } from "./assign.ts";
 import { AllocationChecker } from "./checker.ts";
 import { Coalescer } from "./coalesce.ts";
@@ -14,7 +15,10 @@ import { Allocation } from "./state.ts";
 export const allocate: Pass = {
   name: "allocate",
   description: "give every value a register, splitting, spilling and rematerialising where there are too few",
-  optional: false,
+  level: "0",
+  needs: Analysis.Frequencies,
+  keeps: Analysis.Frequencies,
+  after: ["constrain"],
   create(context) {
     const state = new Allocation(context);
     const liveness = new Liveness(state);

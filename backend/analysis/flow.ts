@@ -7,7 +7,7 @@ import { Graph } from "./graph.ts";
 import { Loops } from "./loops.ts";
 
 /** Each analysis builds on those before it. */
-enum Known {
+export enum Analysis {
   Nothing,
   Graph,
   Dominators,
@@ -18,7 +18,9 @@ enum Known {
 const MAX_HOISTED_LEVELS = 4;
 
 export class Flow {
-  private known = Known.Nothing;
+  /** The last analysis that the pass under way has said that it needs. */
+  allowed = Analysis.Frequencies;
+  private known = Analysis.Nothing;
   private readonly cachedGraph = new Graph();
   private readonly cachedDominators = new Dominators(this.cachedGraph);
   private readonly cachedLoops = new Loops(this.cachedGraph, this.cachedDominators);
@@ -28,26 +30,31 @@ export class Flow {
 
   /** To be called when a block or an edge has changed. */
   invalidate(): void {
-    this.known = Known.Nothing;
+    this.known = Analysis.Nothing;
+  }
+
+  /** Drops the analyses after `last`. */
+  keep(last: Analysis): void {
+    if (this.known > last) this.known = last;
   }
 
   graph(): Graph {
-    this.reach(Known.Graph);
+    this.reach(Analysis.Graph);
     return this.cachedGraph;
   }
 
   dominators(): Dominators {
-    this.reach(Known.Dominators);
+    this.reach(Analysis.Dominators);
     return this.cachedDominators;
   }
 
   loops(): Loops {
-    this.reach(Known.Loops);
+    this.reach(Analysis.Loops);
     return this.cachedLoops;
   }
 
   frequencies(): Frequencies {
-    this.reach(Known.Frequencies);
+    this.reach(Analysis.Frequencies);
     return this.cachedFrequencies;
   }
 
@@ -67,12 +74,14 @@ export class Flow {
     return best;
   }
 
-  private reach(wanted: Known): void {
+  private reach(wanted: Analysis): void {
+    if (wanted > this.allowed)
+      throw new Error(`the pass does not say that it needs Analysis.${Analysis[wanted]}`);
     while (this.known < wanted) {
-      const step: Known = ++this.known;
-      if (step === Known.Graph) this.cachedGraph.compute(this.fn);
-      else if (step === Known.Dominators) this.cachedDominators.compute(this.fn.blockCount);
-      else if (step === Known.Loops) this.cachedLoops.compute(this.fn.blockCount);
+      const step: Analysis = ++this.known;
+      if (step === Analysis.Graph) this.cachedGraph.compute(this.fn);
+      else if (step === Analysis.Dominators) this.cachedDominators.compute(this.fn.blockCount);
+      else if (step === Analysis.Loops) this.cachedLoops.compute(this.fn.blockCount);
       else this.cachedFrequencies.compute(this.fn);
     }
   }

@@ -7,7 +7,9 @@
  */
 import type { Graph } from "../analysis/graph.ts";
 import { filled, IntList } from "../columns.ts";
-import type { Context, Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Context } from "../context.ts";
+import type { Pass } from "../pass.ts";
 import { alignmentOf, Flag, oppositeChance } from "../mir/flags.ts";
 import { NO_LABEL, type MachineFunction } from "../mir/function.ts";
 import {
@@ -37,7 +39,9 @@ import { lowerSwitch, type Case } from "./switch.ts";
 export const legalize: Pass = {
   name: "legalize",
   description: "lower calls and switches, and bring every operation down to those with a rule",
-  optional: false,
+  level: "0",
+  needs: Analysis.Graph,
+  keeps: Analysis.Frequencies,
   create(context) {
     const legalizer = new Legalizer(context);
     return () => legalizer.run();

@@ -5,7 +5,9 @@
  * and one that has been computed on every path here is shared.
  */
 import { filled, IntList, withRoom } from "../columns.ts";
-import type { Context, Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Context } from "../context.ts";
+import type { Pass } from "../pass.ts";
 import { firstTerminator } from "../analysis/graph.ts";
 import { Builder } from "../legalize/builder.ts";
 import { isExtended } from "../legalize/known-bits.ts";
@@ -29,7 +31,11 @@ import { isFloat } from "../target/types.ts";
 export const combine: Pass = {
   name: "combine",
   description: "settle extensions, hoist invariant operations out of loops, and share repeated ones",
-  optional: false,
+  level: "0",
+  needs: Analysis.Frequencies,
+  keeps: Analysis.Frequencies,
+  after: ["legalize"],
+  before: ["select"],
   create(context) {
     const combiner = new Combiner(context);
     return () => combiner.run();

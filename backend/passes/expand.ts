@@ -2,7 +2,8 @@
  * Selects the generic instructions that allocation and the frame have left, and turns slots into offsets
  * from a register. Only `Jump`, `Unreachable` and the list of an indirect jump's targets stay generic.
  */
-import type { Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Pass } from "../pass.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import { isRegister, NO_INST, type Inst } from "../mir/operand.ts";
 import { Expander } from "../select/expander.ts";
@@ -11,7 +12,9 @@ import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
 export const expand: Pass = {
   name: "expand",
   description: "select copies, constants, spills, calls and returns, and resolve stack offsets",
-  optional: false,
+  level: "0",
+  keeps: Analysis.Frequencies,
+  after: ["frame"],
   create(context) {
     const { fn } = context;
     const expander = new Expander(context);

@@ -4,7 +4,9 @@
  * other, and otherwise where the jump that this may add rarely runs. A jump to a bare return becomes that return.
  */
 import { conditionalBranch, firstTerminator } from "../analysis/graph.ts";
-import type { Context, Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Context } from "../context.ts";
+import type { Pass } from "../pass.ts";
 import { Cursor } from "../mir/cursor.ts";
 import { Flag } from "../mir/flags.ts";
 import { NO_LABEL, type MachineFunction } from "../mir/function.ts";
@@ -14,7 +16,10 @@ import { Op } from "../target/operations.ts";
 export const foldBranches: Pass = {
   name: "fold-branches",
   description: "thread jumps, and merge the equal tails of blocks",
-  optional: true,
+  level: "s",
+  needs: Analysis.Frequencies,
+  after: ["frame"],
+  before: ["expand"],
   create(context) {
     const folder = new Folder(context);
     return () => folder.run();

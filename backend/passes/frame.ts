@@ -10,7 +10,9 @@
  *
  * Afterwards each slot's `offset` is from the stack pointer at entry.
  */
-import type { Context, Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Context } from "../context.ts";
+import type { Pass } from "../pass.ts";
 import { alignUp } from "../legalize/convention.ts";
 import { Cursor } from "../mir/cursor.ts";
 import type { MachineFunction } from "../mir/function.ts";
@@ -31,7 +33,10 @@ import { shrinkWrap } from "./shrink-wrap.ts";
 export const frame: Pass = {
   name: "frame",
   description: "lay out the stack frame, and save and restore the preserved registers",
-  optional: false,
+  level: "0",
+  needs: Analysis.Loops,
+  keeps: Analysis.Frequencies,
+  after: ["allocate"],
   create(context) {
     const builder = new FrameBuilder(context);
     return () => builder.run();

@@ -4,7 +4,9 @@
  * and only those copies have to survive the calls.
  */
 import { conditionalBranch, retarget } from "../analysis/graph.ts";
-import type { Context, Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Context } from "../context.ts";
+import type { Pass } from "../pass.ts";
 import { Cursor } from "../mir/cursor.ts";
 import { Flag } from "../mir/flags.ts";
 import {
@@ -23,21 +25,19 @@ import { Op } from "../target/operations.ts";
 export const freeExit: Pass = {
   name: "free-exit",
   description: "part the values of a quick return from those that must survive calls",
-  optional: true,
+  level: "2",
+  needs: Analysis.Dominators,
+  keeps: Analysis.Frequencies,
+  after: ["constrain"],
+  before: ["allocate"],
   create: (context) => () => run(context),
 };
 
 const MAX_EXIT_BLOCKS = 3;
 
 function run(context: Context): void {
-  const { fn, flow, frame, subtarget } = context;
-  if (
-    !frame.makesCalls ||
-    frame.usesFramePointer ||
-    subtarget.optimiseForSize ||
-    conditionalBranch(fn, ENTRY) === NO_INST
-  )
-    return;
+  const { fn, flow, frame } = context;
+  if (!frame.makesCalls || frame.usesFramePointer || conditionalBranch(fn, ENTRY) === NO_INST) return;
   const graph = flow.graph();
   if (graph.successorCount(ENTRY) !== 2 || makesCall(context, ENTRY)) return;
   const [first, second] = [0, 1].map((index) => graph.target(graph.firstOut(ENTRY) + index));

@@ -4,7 +4,9 @@
  */
 import type { Edge } from "../analysis/graph.ts";
 import { filled, WeightOrder, withRoom } from "../columns.ts";
-import type { Context, Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Context } from "../context.ts";
+import type { Pass } from "../pass.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import { NO_BLOCK, type Block } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
@@ -12,7 +14,11 @@ import { Op } from "../target/operations.ts";
 export const placeBlocks: Pass = {
   name: "place-blocks",
   description: "order the blocks so that likely paths fall through",
-  optional: true,
+  level: "s",
+  needs: Analysis.Frequencies,
+  keeps: Analysis.Frequencies,
+  after: ["allocate"],
+  before: ["relax"],
   create(context) {
     const placer = new Placer(context);
     return () => placer.run();

@@ -6,7 +6,9 @@
 import { conditionalBranch, firstTerminator } from "../analysis/graph.ts";
 import { Induction, type Counter, type Linear } from "../analysis/induction.ts";
 import { countUses } from "../analysis/uses.ts";
-import type { Context, Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Context } from "../context.ts";
+import type { Pass } from "../pass.ts";
 import { Cursor } from "../mir/cursor.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import {
@@ -25,7 +27,10 @@ import { Op } from "../target/operations.ts";
 export const reduceStrength: Pass = {
   name: "reduce-strength",
   description: "step pointers through loops in place of scaling an index on every trip",
-  optional: true,
+  level: "s",
+  needs: Analysis.Frequencies,
+  keeps: Analysis.Frequencies,
+  before: ["legalize"],
   create(context) {
     const reducer = new Reducer(context);
     return () => reducer.run();

@@ -5,7 +5,8 @@
  */
 import { blockOperandIndex, conditionalBranch } from "../analysis/graph.ts";
 import { IntList, withRoom } from "../columns.ts";
-import type { Context, Pass } from "../context.ts";
+import type { Context } from "../context.ts";
+import type { Pass } from "../pass.ts";
 import { Cursor } from "../mir/cursor.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import { blockOf, blockOperand, NO_BLOCK, NO_INST, type Block, type Inst } from "../mir/operand.ts";
@@ -16,7 +17,8 @@ import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
 export const relax: Pass = {
   name: "relax",
   description: "drop jumps that fall through, and lengthen branches that do not reach",
-  optional: false,
+  level: "0",
+  after: ["expand"],
   create(context) {
     const relaxer = new Relaxer(context);
     return () => relaxer.run();

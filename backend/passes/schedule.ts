@@ -5,7 +5,9 @@
  */
 import { firstTerminator } from "../analysis/graph.ts";
 import { filled, IntList } from "../columns.ts";
-import type { Context, Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Context } from "../context.ts";
+import type { Pass } from "../pass.ts";
 import { Flag } from "../mir/flags.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import {
@@ -27,7 +29,11 @@ import { Pipeline, type ItineraryInfo, type Timing } from "../target/timing.ts";
 export const schedule: Pass = {
   name: "schedule",
   description: "reorder the instructions in loops to fill the cycles that the CPU would spend waiting",
-  optional: true,
+  level: "2",
+  needs: Analysis.Loops,
+  keeps: Analysis.Frequencies,
+  after: ["select"],
+  before: ["constrain"],
   create(context) {
     const scheduler = new Scheduler(context);
     return () => scheduler.run();
@@ -60,7 +66,7 @@ class Scheduler {
     const { fn } = this;
     const { flow, subtarget } = this.context;
     const loops = flow.loops();
-    if (subtarget.itinerary === undefined || subtarget.optimiseForSize || loops.headers.length === 0) return;
+    if (subtarget.itinerary === undefined || loops.headers.length === 0) return;
     if (subtarget.itinerary !== this.itinerary) this.pipeline = new Pipeline(subtarget.itinerary.issueWidth);
     this.itinerary = subtarget.itinerary;
     this.mostAhead = Math.floor(subtarget.files.order[subtarget.wordClass].length / REGISTERS_FOR_EACH);

@@ -5,7 +5,9 @@
  */
 import { firstTerminator } from "../analysis/graph.ts";
 import { filled } from "../columns.ts";
-import type { Context, Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Context } from "../context.ts";
+import type { Pass } from "../pass.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import {
   blockOf,
@@ -23,7 +25,11 @@ import { Op } from "../target/operations.ts";
 export const sink: Pass = {
   name: "sink",
   description: "move operations into the rarer blocks that need them, and counters' steps to the end",
-  optional: true,
+  level: "s",
+  needs: Analysis.Loops,
+  keeps: Analysis.Frequencies,
+  after: ["legalize"],
+  before: ["select"],
   create(context) {
     const sinker = new Sinker(context);
     return () => sinker.run();

@@ -7,7 +7,9 @@
  * Three kinds of literal stay in place: a slot that is the base of an offset, a callee, and a phi's input.
  */
 import { firstTerminator } from "../analysis/graph.ts";
-import type { Context, Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Context } from "../context.ts";
+import type { Pass } from "../pass.ts";
 import { MAX_ADDEND } from "../mir/literals.ts";
 import { Cursor } from "../mir/cursor.ts";
 import { NO_CLASS, type MachineFunction } from "../mir/function.ts";
@@ -32,7 +34,10 @@ import { isFloat, type Type } from "../target/types.ts";
 export const constrain: Pass = {
   name: "constrain",
   description: "give each value a register class, and load the constants that no instruction absorbed",
-  optional: false,
+  level: "0",
+  needs: Analysis.Frequencies,
+  keeps: Analysis.Frequencies,
+  after: ["select"],
   create(context) {
     const pass = new Constrainer(context);
     return () => pass.run();

@@ -5,7 +5,8 @@
  * Copies, constants, jumps, calls and returns stay generic until `expand`, so that the passes between can
  * treat them alike on every target. A register operand may still hold a constant or an address.
  */
-import type { Pass } from "../context.ts";
+import { Analysis } from "../analysis/flow.ts";
+import type { Pass } from "../pass.ts";
 import { Flag } from "../mir/flags.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import { NO_INST, type Inst } from "../mir/operand.ts";
@@ -15,7 +16,9 @@ import { Selection } from "./matcher.ts";
 export const select: Pass = {
   name: "select",
   description: "replace generic operations with the target's instructions, and drop unused ones",
-  optional: false,
+  level: "0",
+  keeps: Analysis.Frequencies,
+  after: ["combine"],
   create(context) {
     const { fn } = context;
     const selection = new Selection(context);
