@@ -1,7 +1,8 @@
 /** The passes, in the order in which each function goes through them. */
 import { allocate } from "./allocate/allocate.ts";
-import type { Pass } from "./context.ts";
+
 import { legalize } from "./legalize/legalize.ts";
+import type { Pass } from "./pass.ts";
 import { expand } from "./passes/expand.ts";
 import { combine } from "./passes/combine.ts";
 import { reduceStrength } from "./passes/reduce-strength.ts";
