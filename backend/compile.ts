@@ -1,17 +1,19 @@
-/** Compiles a module of LLVM IR, one function at a time, into an ELF object or assembly text. */
+/** Compiles a module of LLVM IR or machine IR, one function at a time, into an ELF object, assembly or machine IR. */
 import { InlineAssembler } from "./assembler/assemble.ts";
 import { Context, Frame } from "./context.ts";
-import { fail, nearestMatch, UserError, type SourceFile, type Span } from "./diagnostics.ts";
+import { fail, nearestMatch, type SourceFile, type Span } from "./diagnostics.ts";
+import { Driver, READ, routeOf, type PassOptions } from "./driver.ts";
 import { CodeEmitter } from "./emit/code.ts";
 import { ModuleData } from "./emit/data.ts";
-import type { FunctionAttributes, FunctionDefinition, Module } from "./ir/module.ts";
+import type { FunctionAttributes, FunctionDefinition, Global, Module } from "./ir/module.ts";
 import { readModule } from "./ir/reader.ts";
-import { printFunction } from "./mir/print.ts";
+import { Parser } from "./mir/parse.ts";
+import { Printer } from "./mir/print.ts";
+import { divider, divisionOf } from "./mir/spelling.ts";
 import { ObjectStreamer } from "./object/object-streamer.ts";
 import { type Streamer } from "./object/streamer.ts";
 import { TextStreamer } from "./object/text-streamer.ts";
-import { runsAt, type Level } from "./pass.ts";
-import { PIPELINE } from "./pipeline.ts";
+import type { Level } from "./pass.ts";
 import { Subtarget } from "./subtarget.ts";
 import type { AbiInfo, CompilerTarget } from "./target/compiler.ts";
 import { passes, resolveCpu, resolveFeatures, type FeatureRequest } from "./target/features.ts";
@@ -20,7 +22,7 @@ import type { MachineCode } from "./target/machine-code.ts";
 export type { Level };
 
 /** `cpu` and `features` override the input's own. */
-export interface CompileOptions extends FeatureRequest {
+export interface CompileOptions extends FeatureRequest, PassOptions {
   readonly level?: Level;
   /** Whether to write assembly text in place of an object. */
   readonly assembly?: boolean;
@@ -28,8 +30,6 @@ export interface CompileOptions extends FeatureRequest {
   readonly abi?: string;
   /** Whether passes check their own work. */
   readonly verify?: boolean;
-  /** Called after each pass, and with "read" before the first. `print` gives the function as it then is. */
-  readonly afterPass?: (pass: string, print: () => string) => void;
 }
 
 export function compile(
@@ -38,52 +38,91 @@ export function compile(
   code: MachineCode,
   options: CompileOptions = {},
 ): Uint8Array {
-  const module = readModule(file, { bigEndian: target.bigEndian, pointerBits: target.word });
+  const division = divisionOf(file);
+  if (division === undefined && (options.startAfter ?? READ) !== READ) {
+    fail(undefined, `${file.path} holds no machine IR to start from`, {
+      fix: "write some with --stop-after",
+    });
+  }
+  const route = routeOf(target.passes, options, division?.reached);
+  const source = division ? { path: file.path, text: file.text.slice(0, division.start) } : file;
+  const module = { ...readModule(source, { bigEndian: target.bigEndian, pointerBits: target.word }), file };
   const subtargets = new Subtargets(module, target, code, options);
   const { abi, has } = subtargets.ofModule;
   const streamer: Streamer = new (options.assembly ? TextStreamer : ObjectStreamer)(code, module.symbols, {
     abi: abi.name,
     features: has,
   });
-  let assembler: InlineAssembler | undefined;
-  const assemble = (text: string, span: Span): void =>
-    (assembler ??= new InlineAssembler(streamer)).assemble(text, span);
-  if (module.assembly.length > 0)
-    assemble(module.assembly.map(({ text }) => text).join("\n"), module.assembly[0].span);
   const context = new Context(module, new ModuleData(module, target, streamer), subtargets.ofModule);
   context.verify = options.verify ?? false;
-  const steps = PIPELINE.map((pass) => ({ pass, run: pass.create(context, {}) }));
-  const emitter = new CodeEmitter(context, streamer, assemble);
-  const print = (): string => printFunction(context);
+  const printer = new Printer(context);
+  const parser = division && new Parser(context, file, division, route.expanded);
+  const output =
+    route.stopsAfter === undefined
+      ? codeOutput(context, streamer)
+      : machineIrOutput(context, printer, source, route.stopsAfter);
+  const driver = new Driver(context, route.steps, options, () => printer.print(), parser !== undefined);
 
   for (const definition of module.functions) {
     const { attributes, global } = definition;
     context.subtarget = subtargets.of(definition);
+    context.subtarget.forgetAssembly();
     context.optimise = options.level !== "0" && !attributes.unoptimised;
     context.frame = new Frame();
     context.frame.usesFramePointer = attributes.keepFramePointer;
     context.frame.naked = attributes.naked;
     context.flow.invalidate();
-    definition.read(context.fn);
-    options.afterPass?.("read", print);
-    for (const { pass, run } of steps) {
-      if (!runsAt(pass, !context.optimise ? "0" : context.subtarget.optimiseForSize ? "s" : "2")) continue;
-      try {
-        run();
-      } catch (error) {
-        if (error instanceof UserError) throw error;
-        throw new Error(
-          `internal error in pass '${pass.name}' on @${module.symbols.info(global.symbol).name}`,
-          { cause: error },
-        );
-      }
-      options.afterPass?.(pass.name, print);
+    if (parser) parser.read(definition, () => printer.start());
+    else {
+      definition.read(context.fn);
+      printer.start();
     }
-    emitter.emit(global);
+    driver.run();
+    try {
+      output.add(global);
+    } catch (error) {
+      driver.blame("emit", error);
+    }
+    driver.time("emit");
   }
-  context.data.emitRest();
-  assembler?.finish();
-  return streamer.finish();
+  const bytes = output.finish();
+  driver.time("emit");
+  return bytes;
+}
+
+/** Takes each function as the last pass leaves it. */
+interface Output {
+  add(global: Global): void;
+  finish(): Uint8Array;
+}
+
+function codeOutput(context: Context, streamer: Streamer): Output {
+  const { assembly } = context.module;
+  let assembler: InlineAssembler | undefined;
+  const assemble = (text: string, span: Span): void =>
+    (assembler ??= new InlineAssembler(streamer)).assemble(text, span);
+  if (assembly.length > 0) assemble(assembly.map(({ text }) => text).join("\n"), assembly[0].span);
+  const emitter = new CodeEmitter(context, streamer, assemble);
+  return {
+    add: (global) => emitter.emit(global),
+    finish() {
+      context.data.emitRest();
+      assembler?.finish();
+      return streamer.finish();
+    },
+  };
+}
+
+function machineIrOutput(context: Context, printer: Printer, source: SourceFile, reached: string): Output {
+  const ir = Buffer.from(source.text);
+  const parts = [`${ir.length === 0 || ir.at(-1) === 10 ? "" : "\n"}${divider(reached)}\n`];
+  return {
+    add() {
+      parts.push(printer.print());
+      context.data.dropTables();
+    },
+    finish: () => Buffer.concat([ir, Buffer.from(parts.join("\n"), "latin1")]),
+  };
 }
 
 /** Resolves each distinct set of function attributes once. */

@@ -14,8 +14,9 @@ export interface PassOption {
 export interface Pass {
   readonly name: string;
   readonly description: string;
-  /** The least level at which it runs. One that runs at 0 is needed for correct code, and cannot be left out. */
+  /** The least level at which it runs. One that runs at 0 cannot be left out, unless it is `dispensable`. */
   readonly level: Level;
+  readonly dispensable?: boolean;
   readonly options?: Readonly<Record<string, PassOption>>;
   /** The last of the analyses that it may ask for, and the last that stays true unless it calls `invalidate`. */
   readonly needs?: Analysis;
@@ -23,6 +24,8 @@ export interface Pass {
   /** The passes that it must follow and precede. */
   readonly after?: readonly string[];
   readonly before?: readonly string[];
+  /** Whether nothing may follow it. */
+  readonly last?: boolean;
   /** Makes the function that runs the pass on the context's current function. `options` has a value for each. */
   create(context: Context, options: Readonly<Record<string, number>>): () => void;
 }

@@ -63,6 +63,10 @@ export class Subtarget {
     return opcode >= FIRST_TARGET_OPCODE + this.target.instructions.length;
   }
 
+  assemblies(): AssemblyInfo[] {
+    return this.instructions.slice(this.target.instructions.length) as AssemblyInfo[];
+  }
+
   forgetAssembly(): void {
     this.instructions.length = this.target.instructions.length;
   }

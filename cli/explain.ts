@@ -93,9 +93,9 @@ async function followSelection(
   const functions = new Map<string, Attempt[]>();
   let attempts: Attempt[] = [];
   let isLate = false;
-  const afterPass = (pass: string, print: () => string): void => {
+  const afterPass = (pass: string, _print: unknown, symbol: string): void => {
     isLate = pass === select.name || (isLate && pass !== "read");
-    if (pass === "read") functions.set(print().replace(/^function @(.*)[^]*/, "$1"), (attempts = []));
+    if (pass === "read") functions.set(symbol, (attempts = []));
   };
   const compiler = watched(toolchain.compiler, instructions, rules, (attempt) => {
     if (!isLate || !FRAME_OPERATIONS.includes(attempt.rule.shape.op)) attempts.push(attempt);

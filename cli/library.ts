@@ -2,6 +2,7 @@
 export { Diagnostics, formatDiagnostic, positionOf, UserError } from "../backend/diagnostics.ts";
 export type { Diagnostic, Span } from "../backend/diagnostics.ts";
 export type { CompileOptions, Level } from "../backend/compile.ts";
+export type { Pass } from "../backend/pass.ts";
 export { loadModel } from "../generator/model/load.ts";
 export type { Instruction, Model, Register } from "../generator/model/model.ts";
 export type { Machine, Retired } from "../oracle/simulator/machine.ts";

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { PIPELINE } from "../backend/pipeline.ts";
+import { Registry } from "../backend/pipeline.ts";
 import { manualOf } from "../generator/explain/manual.ts";
 import { opcodeMaps } from "../generator/explain/opcode-map.ts";
 import { STARTER } from "./support/c.ts";
@@ -121,6 +121,7 @@ describe("the manual", () => {
 
 test("passes lists the pipeline, without the optional passes at -O0", async () => {
   const names = async (...args: string[]) => (await isaforge("passes", ...args)).match(/^\S+/gm);
-  expect(await names()).toEqual(PIPELINE.map(({ name }) => name));
-  expect(await names("-O0")).toEqual(PIPELINE.flatMap(({ name, level }) => (level === "0" ? name : [])));
+  const pipeline = new Registry().pipeline().map(({ pass }) => pass);
+  expect(await names()).toEqual(pipeline.map(({ name }) => name));
+  expect(await names("-O0")).toEqual(pipeline.flatMap(({ name, level }) => (level === "0" ? name : [])));
 });

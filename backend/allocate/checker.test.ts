@@ -3,7 +3,7 @@ import { shipped } from "../../tests/support/in-process.ts";
 import { Context } from "../context.ts";
 import { readModule } from "../ir/reader.ts";
 import { isRegister, NO_INST, registerOperand } from "../mir/operand.ts";
-import { PIPELINE } from "../pipeline.ts";
+import { Registry } from "../pipeline.ts";
 import { Subtarget } from "../subtarget.ts";
 import { resolveFeatures } from "../target/features.ts";
 import { Op } from "../target/operations.ts";
@@ -41,11 +41,12 @@ function allocated() {
   );
   const { fn } = context;
   module.functions[0].read(fn);
-  const position = PIPELINE.findIndex(({ name }) => name === "allocate");
-  for (const pass of PIPELINE.slice(0, position)) pass.create(context)();
+  const steps = new Registry().pipeline();
+  const position = steps.findIndex(({ pass }) => pass.name === "allocate");
+  for (const { pass, options } of steps.slice(0, position)) pass.create(context, options)();
   const checker = new AllocationChecker(context);
   const originalCount = fn.instCount;
-  PIPELINE[position].create(context)();
+  steps[position].pass.create(context, {})();
   const insts = [];
   for (let i = 0; i < fn.layout.length; i++) {
     for (let inst = fn.first(fn.layout.at(i)); inst !== NO_INST; inst = fn.next(inst)) insts.push(inst);

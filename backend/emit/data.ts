@@ -12,6 +12,7 @@ function contents(name: string, flags: number): SectionHeading {
 
 export class ModuleData {
   private readonly pool = new Map<string, { label: SymbolId; bytes: Uint8Array }>();
+  private readonly constants = new Map<SymbolId, { size: number; value: bigint }>();
   private readonly tables: { label: SymbolId; entries: readonly SymbolId[] }[] = [];
   private readonly pointerBytes: number;
 
@@ -36,6 +37,7 @@ export class ModuleData {
         bytes: this.target.bigEndian ? bytes.reverse() : bytes,
       };
       this.pool.set(key, entry);
+      this.constants.set(entry.label, { size, value });
     }
     return entry.label;
   }
@@ -45,6 +47,18 @@ export class ModuleData {
     const label = this.module.symbols.newLabel();
     this.tables.push({ label, entries });
     return label;
+  }
+
+  constantAt(label: SymbolId): { readonly size: number; readonly value: bigint } | undefined {
+    return this.constants.get(label);
+  }
+
+  tableAt(label: SymbolId): readonly SymbolId[] | undefined {
+    return this.tables.find((table) => table.label === label)?.entries;
+  }
+
+  dropTables(): void {
+    this.tables.length = 0;
   }
 
   sectionForCode(global: Global): SectionHeading {

@@ -97,7 +97,6 @@ export class Legalizer {
     this.replacements = filled(this.replacements, fn.valueCount, NO_OPERAND);
     this.oldFirsts = filled(this.oldFirsts, fn.blockCount, NO_INST);
     this.madeIndirectJump = false;
-    this.context.subtarget.forgetAssembly();
     this.to.reset();
     blocks.clear();
     for (let i = 0; i < graph.order.length; i++) {

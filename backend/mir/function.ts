@@ -75,9 +75,15 @@ export class MachineFunction {
     this.symbol = symbol;
     this.variadic = this.callsReturnTwice = false;
     this.returnTypes = [];
+    this.assemblies.length = 0;
+    this.clearCode();
+  }
+
+  /** Keeps what the function's LLVM IR has said of it as a whole. */
+  clearCode(): void {
     this.literals.clear();
     this.layout.clear();
-    this.slots.length = this.assemblies.length = 0;
+    this.slots.length = 0;
     this.instCount = this.poolLength = this.valueCount = this.blockCount = 0;
   }
 

@@ -27,6 +27,7 @@ import type { Block, Inst, Operand } from "../mir/operand.ts";
 import { Extension } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
 import { isFloat } from "../target/types.ts";
+import { InstructionTable } from "../analysis/instruction-table.ts";
 
 export const combine: Pass = {
   name: "combine",
@@ -42,28 +43,24 @@ export const combine: Pass = {
   },
 };
 
-const TABLE_SIZE = 1 << 12;
-
 class Combiner {
   private readonly fn: MachineFunction;
   private readonly to: Builder;
   private replacements = new Int32Array(0);
   private replaceable = 0;
   private readonly phis = new IntList<Inst>();
-  /** By hash, the last pure operation seen, if its stamp is the current function's. A collision only loses a chance. */
-  private readonly seen = new Int32Array(TABLE_SIZE);
-  private readonly stamps = new Int32Array(TABLE_SIZE);
-  private stamp = 0;
+  private readonly seen: InstructionTable;
 
   constructor(private readonly context: Context) {
     this.fn = context.fn;
     this.to = new Builder(context);
+    this.seen = new InstructionTable(context.fn);
   }
 
   run(): void {
     const { fn, phis } = this;
     this.replacements = filled(this.replacements, (this.replaceable = fn.valueCount), NO_OPERAND);
-    this.stamp++;
+    if (this.context.optimise) this.seen.clear();
     this.to.reset();
     for (let i = 0; i < fn.layout.length; i++) {
       for (let inst = fn.first(fn.layout.at(i)); inst !== NO_INST;) inst = this.visit(inst);
@@ -138,31 +135,14 @@ class Combiner {
   }
 
   private share(inst: Inst, block: Block): void {
-    const { fn, seen, stamps } = this;
-    let hash = fn.opcode(inst);
-    for (let i = 1; i < fn.operandCount(inst); i++) hash = Math.imul(hash ^ fn.operand(inst, i), 0x9e3779b1);
-    const at = hash >>> 20;
-    const earlier = seen[at] as Inst;
-    if (
-      stamps[at] === this.stamp &&
-      this.isSame(earlier, inst) &&
-      this.context.flow.dominators().dominates(fn.parent(earlier), fn.parent(inst))
-    ) {
+    const { fn, seen } = this;
+    const earlier = seen.find(inst);
+    if (earlier !== NO_INST && this.context.flow.dominators().dominates(fn.parent(earlier), fn.parent(inst)))
       return this.replace(inst, fn.operand(earlier, 0));
-    }
-    seen[at] = inst;
-    stamps[at] = this.stamp;
+    seen.remember(inst);
     if (block === fn.parent(inst)) return;
     fn.remove(inst);
     fn.insert(block, firstTerminator(fn, block), inst);
-  }
-
-  private isSame(a: Inst, b: Inst): boolean {
-    const { fn } = this;
-    if (fn.opcode(a) !== fn.opcode(b) || fn.type(a) !== fn.type(b) || fn.sourceType(a) !== fn.sourceType(b))
-      return false;
-    for (let i = 1; i < fn.operandCount(a); i++) if (fn.operand(a, i) !== fn.operand(b, i)) return false;
-    return true;
   }
 
   private replace(inst: Inst, replacement: Operand): void {

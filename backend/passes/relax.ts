@@ -19,6 +19,7 @@ export const relax: Pass = {
   description: "drop jumps that fall through, and lengthen branches that do not reach",
   level: "0",
   after: ["expand"],
+  last: true,
   create(context) {
     const relaxer = new Relaxer(context);
     return () => relaxer.run();

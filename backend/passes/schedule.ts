@@ -34,13 +34,13 @@ export const schedule: Pass = {
   keeps: Analysis.Frequencies,
   after: ["select"],
   before: ["constrain"],
-  create(context) {
-    const scheduler = new Scheduler(context);
+  options: { window: { description: "how many instructions to look ahead", default: 12 } },
+  create(context, { window }) {
+    const scheduler = new Scheduler(context, window);
     return () => scheduler.run();
   },
 };
 
-const WINDOW = 12;
 /** One instruction may run ahead for every so many registers. */
 const REGISTERS_FOR_EACH = 6;
 const UNTIMED: Timing = { latency: 1, stages: [] };
@@ -58,7 +58,10 @@ class Scheduler {
   /** For each instruction that has gone ahead, how many of those that it passed are still to issue. */
   private readonly ahead = new IntList();
 
-  constructor(private readonly context: Context) {
+  constructor(
+    private readonly context: Context,
+    private readonly window: number,
+  ) {
     this.fn = context.fn;
   }
 
@@ -119,7 +122,7 @@ class Scheduler {
     let inst = fn.next(next);
     for (
       let looked = 0;
-      looked < WINDOW && soonest > now && inst !== end && this.isMovable(inst);
+      looked < this.window && soonest > now && inst !== end && this.isMovable(inst);
       looked++, inst = fn.next(inst)
     ) {
       const cycle = this.earliest(inst);

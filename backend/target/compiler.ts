@@ -3,6 +3,7 @@ import type { Inst, Operand, Register } from "../mir/operand.ts";
 import type { FeatureTest } from "./features.ts";
 import type { Plan } from "./legalization.ts";
 import type { Op, Opcode } from "./operations.ts";
+import type { PipelineEdit } from "./pipeline.ts";
 import type { ItineraryInfo } from "./timing.ts";
 import type { Type } from "./types.ts";
 
@@ -24,6 +25,7 @@ export interface CompilerTarget {
   readonly memorySyntax: readonly string[];
   readonly abis: readonly AbiInfo[];
   readonly itineraries: readonly ItineraryInfo[];
+  readonly passes: readonly PipelineEdit[];
   /** The id of the feature that is on when optimising for size. */
   readonly sizeFeature: number;
   /** Says how each generic operation is carried out under the given features. */

@@ -56,6 +56,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
         ...["alignments: [", ...indented(alignmentLines(model, names)), "],"],
         `operators: [${model.operators.map((operator) => JSON.stringify(operator)).join(", ")}],`,
         `memorySyntax: ${JSON.stringify(memorySyntaxOf(model, rules)).replace('","', '", "')},`,
+        "passes: [],",
         `lowOperator: ${lowOperatorOf(model, rules)},`,
         `sizeFeature: ${names.checks({ requires: model.features.slice(-1), unless: [] }, "")[0].slice(1, -1)},`,
         ...["registers", "classes", "instructions", "abis", "itineraries", "plan", "select"].map(
