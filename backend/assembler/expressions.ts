@@ -34,6 +34,9 @@ export class Expressions {
   /** The result of `quick`. */
   symbol = NO_SYMBOL;
   offset = 0;
+  /** The relocation operator that `readWithSuffix` met, or -1. */
+  suffix = -1;
+  private takesSuffix = false;
   private readonly scanner: Scanner;
 
   constructor(private readonly assembler: Assembler) {
@@ -74,7 +77,8 @@ export class Expressions {
         at > from &&
         at - from < 10 &&
         (text[from] !== Char.Zero || at === from + 1) &&
-        CLASSES[text[at]] !== Class.Letter;
+        CLASSES[text[at]] !== Class.Letter &&
+        text[at] !== Char.At;
       if (decimal && STARTS_OPERATOR[scanner.peek()] === 0) return true;
     }
     scanner.at = start;
@@ -83,6 +87,17 @@ export class Expressions {
 
   read(): Value {
     return this.binary(0, 0);
+  }
+
+  /** An expression in which one term may be followed by an operator such as `@ha`, which applies to the whole. */
+  readWithSuffix(): Value {
+    this.suffix = -1;
+    this.takesSuffix = true;
+    try {
+      return this.read();
+    } finally {
+      this.takesSuffix = false;
+    }
   }
 
   constant(): bigint {
@@ -122,6 +137,7 @@ export class Expressions {
     scanner.peek();
     const start = scanner.at;
     let left = this.unary(depth);
+    if (scanner.text[scanner.at] === Char.At && this.takesSuffix && this.suffix < 0) this.readSuffix();
     while (STARTS_OPERATOR[scanner.peek()] !== 0 && !scanner.atEnd()) {
       const one = String.fromCharCode(scanner.text[scanner.at]);
       const operator =
@@ -142,6 +158,14 @@ export class Expressions {
       left = numberValue(typeof result === "boolean" ? -BigInt(result) : BigInt.asIntN(64, result));
     }
     return left;
+  }
+
+  private readSuffix(): void {
+    const { scanner, assembler } = this;
+    const start = scanner.at;
+    const { lowerCase } = assembler.words.at(scanner.word());
+    this.suffix = assembler.code.operators.findIndex((operator) => operator.toLowerCase() === lowerCase);
+    if (this.suffix < 0) scanner.at = start;
   }
 
   private sum(a: Value, b: Value, start: number): Value {

@@ -16,6 +16,8 @@ import {
 } from "../target/machine-code.ts";
 import { FIRST_TARGET_OPCODE, type Opcode } from "../target/operations.ts";
 import type { Assembler } from "./assembler.ts";
+import { underOperator } from "../object/printer.ts";
+import { marksWithDollar, type Spelling, spellingsOf } from "./syntax.ts";
 import { Char, Class, CLASSES, type Scanner } from "./scanner.ts";
 import { isNumber, type Value } from "./values.ts";
 
@@ -30,13 +32,11 @@ enum Miss {
   Features,
 }
 
-/** In a compiled syntax, a byte is itself, and operand `i` is `-1 - i`. */
-type Items = Int32Array;
-
 export class InstructionReader {
   private readonly instruction = new MachineInstruction();
   private readonly scanner: Scanner;
-  private readonly syntaxes: (Items | undefined)[];
+  private readonly spellings: (Spelling[] | undefined)[];
+  private marksImmediates: boolean | undefined;
   /** Whether a symbol that no relocation can carry is taken for a number that is defined further down. */
   private insist = false;
   private literal = true;
@@ -52,7 +52,7 @@ export class InstructionReader {
 
   constructor(private readonly assembler: Assembler) {
     this.scanner = assembler.scanner;
-    this.syntaxes = assembler.code.forms.map(() => undefined);
+    this.spellings = assembler.code.forms.map(() => undefined);
   }
 
   /** Reads the operands, and sends the instruction. True if they were all registers and literal numbers. */
@@ -79,9 +79,23 @@ export class InstructionReader {
   }
 
   private match(index: number): boolean {
+    const { scanner } = this;
+    const start = scanner.at;
+    const spellings = (this.spellings[index] ??= spellingsOf(this.assembler.code.forms[index]));
+    for (let i = 0; i < spellings.length; i++) {
+      scanner.at = start;
+      if (this.matchSpelling(index, spellings[i])) return true;
+    }
+    return false;
+  }
+
+  private matchSpelling(index: number, { items, implied }: Spelling): boolean {
     const { scanner, instruction } = this;
     const form = this.assembler.code.forms[index];
-    const items = this.syntaxes[index] ?? (this.syntaxes[index] = compileSyntax(form));
+    for (let i = 0; i < implied.length; i += 2) {
+      instruction.values[implied[i]] = implied[i + 1];
+      instruction.symbols[implied[i]] = NO_SYMBOL;
+    }
     this.form = index;
     this.hinted = false;
     for (let i = 0; i < items.length; i++) {
@@ -109,7 +123,7 @@ export class InstructionReader {
   }
 
   /** True if the items from `start` on are operands with defaults, and what separates them. */
-  private fillDefaults({ operands }: Form, items: Items, start: number): boolean {
+  private fillDefaults({ operands }: Form, items: Int32Array, start: number): boolean {
     for (let i = start; i < items.length; i++) {
       if (items[i] >= 0) continue;
       const value = operands[~items[i]].default;
@@ -124,7 +138,9 @@ export class InstructionReader {
   private isRegisterInParentheses(): boolean {
     const { scanner } = this;
     const start = scanner.at++;
-    const found = !scanner.atEnd() && this.assembler.words.at(scanner.word()).register >= 0;
+    const found =
+      !scanner.atEnd() &&
+      (scanner.accept(Char.Comma) || this.assembler.words.at(scanner.word()).register >= 0);
     scanner.at = start;
     return found;
   }
@@ -147,8 +163,16 @@ export class InstructionReader {
     const first = scanner.text[start];
     let operator = -1;
     if (
+      first === Char.Open
+        ? this.isRegisterInParentheses()
+        : first === Char.Dollar && (this.marksImmediates ??= marksWithDollar(assembler.code.forms))
+    )
+      return this.missed(Miss.Operand, start);
+    if (
       first === Char.Percent ||
-      (CLASSES[first] === Class.Letter && (kind.names !== undefined || !kind.relative))
+      (CLASSES[first] === Class.Letter
+        ? kind.names !== undefined || !kind.relative
+        : CLASSES[first] === Class.Digit && !kind.numbers)
     ) {
       const word = assembler.words.at(scanner.word());
       const named = kind.names?.get(word.text) ?? kind.names?.get(word.lowerCase);
@@ -161,7 +185,7 @@ export class InstructionReader {
     }
     if (operator < 0 && CLASSES[first] < Class.Digit && first !== Char.Minus && !expressions.isNext())
       return this.missed(Miss.Operand, start);
-    const takesSymbol = kind.relocations[operator + 1] !== NO_RELOCATION;
+    let takesSymbol = kind.relocations[operator + 1] !== NO_RELOCATION;
     if (operator >= 0)
       this.hinted ||= assembler.code.relocations[kind.relocations[operator + 1]]?.patches.length === 0;
     const from = scanner.at;
@@ -178,8 +202,10 @@ export class InstructionReader {
       scanner.at = from;
     }
     this.literal = false;
-    const value = expressions.read();
+    const value = operator < 0 ? expressions.readWithSuffix() : expressions.read();
     if (operator >= 0) scanner.expect(Char.Close);
+    else if ((operator = expressions.suffix) >= 0)
+      takesSymbol = kind.relocations[operator + 1] !== NO_RELOCATION;
     if (!takesSymbol && (operator >= 0 || (!isNumber(value) && !this.insist)))
       return this.missed(Miss.Operator, start);
     return this.computed(kind, position, value, operator, takesSymbol, start);
@@ -228,6 +254,9 @@ export class InstructionReader {
     this.instruction.values[position] = value;
     this.instruction.symbols[position] = NO_SYMBOL;
     if (fitsOperand(kind, value)) return true;
+    const wrapped = value < 0 ? value + kind.modulus : value - kind.modulus;
+    if (Math.abs(value) < kind.modulus && value >= -kind.modulus / 2 && fitsOperand(kind, wrapped))
+      return this.number(kind, position, wrapped, start);
     // Small targets reach their sign bit with numbers that `quick` reads.
     const { wordBits } = this.assembler.code;
     if (
@@ -266,7 +295,7 @@ export class InstructionReader {
       );
       fail(
         span,
-        `expected ${[kind.description, ...operators.map((operator) => `${operator}(symbol)`)].join(" or ")}`,
+        `expected ${[kind.description, ...operators.map((operator) => underOperator(operator, "symbol", ""))].join(" or ")}`,
       );
     }
     if (this.miss === Miss.Features) {
@@ -281,7 +310,11 @@ export class InstructionReader {
     }
     scanner.at = this.missAt;
     const usage = form.syntax
-      ?.map((part) => (typeof part === "string" ? part : form.operands[part].name))
+      ?.map((part) =>
+        typeof part === "string"
+          ? part
+          : (form.composites.find(({ at }) => at === part)?.kind.spellings[0] ?? form.operands[part]).name,
+      )
       .join("");
     const wanted =
       this.miss === Miss.End
@@ -291,14 +324,4 @@ export class InstructionReader {
           : kind.description;
     return scanner.unexpected(wanted, { fix: `the syntax is ${usage}` });
   }
-}
-
-/** What follows the mnemonic, without spaces and in lower case. */
-function compileSyntax({ syntax = [] }: Form): Items {
-  const items = syntax.flatMap((part, index) => {
-    if (typeof part === "number") return [~part];
-    const text = index === 0 ? part.replace(/^\S+/, "") : part;
-    return [...text.replaceAll(" ", "").toLowerCase()].map((character) => character.charCodeAt(0));
-  });
-  return Int32Array.from(items);
 }

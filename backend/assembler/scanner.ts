@@ -4,7 +4,7 @@ import { NameTable } from "../ir/names.ts";
 
 // prettier-ignore
 export enum Char {
-  Tab = 9, Newline = 10, Return = 13, Space = 32, Quote = 34, Hash = 35, Percent = 37, Apostrophe = 39, Open = 40,
+  Tab = 9, Newline = 10, Return = 13, Space = 32, Quote = 34, Hash = 35, Dollar = 36, Percent = 37, Apostrophe = 39, Open = 40,
   Close = 41, Star = 42, Plus = 43, Comma = 44, Minus = 45, Dot = 46, Slash = 47, Zero = 48, Colon = 58,
   Semicolon = 59, Equals = 61, At = 64, Backslash = 92,
 }

@@ -4,6 +4,7 @@ import {
   exactValue,
   fitsOperand,
   type Form,
+  type OperandKind,
   type MachineCode,
   type Relaxation,
 } from "../target/machine-code.ts";
@@ -11,6 +12,7 @@ import { FIRST_TARGET_OPCODE } from "../target/operations.ts";
 import { readable } from "./bytes.ts";
 import type { ObjectOptions } from "./conventions.ts";
 import { Definitions } from "./definitions.ts";
+import { Encoder } from "./encoder.ts";
 import { encode, Expansions, type ExpansionHost } from "./forms.ts";
 import { MAX_OBJECT_BYTES } from "./limits.ts";
 import { writeObject } from "./object-file.ts";
@@ -43,7 +45,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   private unusedSets = 1;
   private readonly expansions: Expansions;
   private readonly shorter = new MachineInstruction();
-  private readonly unresolved = new MachineInstruction();
+  private readonly encoder: Encoder;
   private readonly stretches = new Stretches(this);
   private reserved = 0;
   private relaxed = false;
@@ -56,6 +58,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   ) {
     this.definitions = new Definitions(symbols);
     this.expansions = new Expansions(code, this);
+    this.encoder = new Encoder(code, () => this.span());
     this.enabled = options.features;
     this.features(options.features);
     this.current = this.sectionFor(TEXT);
@@ -182,6 +185,8 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     }
     if (addresses > 0) return this.withFixups(form, instruction);
     if (shortens) form = forms[shorter.opcode - FIRST_TARGET_OPCODE];
+    if (form.optionalBytes > 0 || form.composites.length > 0)
+      return this.withFixups(form, shortens ? shorter : instruction);
     const { data } = this.current;
     const at = data.extend(form.bytes);
     encode(form, shortens ? shorter : instruction, data.bytes, at, bigEndian);
@@ -256,30 +261,42 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   }
 
   private withFixups(form: Form, instruction: MachineInstruction): void {
-    const { current, unresolved } = this;
-    const at = current.data.extend(form.bytes);
+    const { current, encoder } = this;
+    const size = encoder.encode(form, instruction);
+    const at = current.data.extend(size);
+    for (let i = 0; i < size; i++) current.data.bytes[at + i] = encoder.bytes[i];
     for (let i = 0; i < form.operands.length; i++) {
-      const symbol = (
-        form.operands[i].members === undefined ? instruction.symbols[i] : NO_SYMBOL
-      ) as SymbolId;
-      unresolved.values[i] = symbol === NO_SYMBOL ? instruction.values[i] : 0;
-      unresolved.wide[i] = instruction.wide[i];
-      if (symbol === NO_SYMBOL) continue;
-      const relocation = this.relocationOf(form, i, instruction.operators[i]);
+      const symbol = instruction.symbols[i] as SymbolId;
+      if (symbol === NO_SYMBOL || form.operands[i].members !== undefined) continue;
+      const [holder, position] = [encoder.holders[i], encoder.positions[i]];
+      const relocation = this.relocationOf(holder, position, instruction.operators[i]);
       const { relaxation } = this.code.elf;
       this.reliesOnLayout ||= relocation === relaxation?.marks && this.enabled[relaxation.feature] === 0;
-      current.patchedUpTo = at + extentOf(this.code.relocations[relocation]);
+      const offset = this.isOfData(relocation) ? encoder.offsets[i] : 0;
+      const addend =
+        instruction.values[i] + this.shiftOf(relocation, holder.operands[position], offset, size);
+      current.patchedUpTo = at + offset + extentOf(this.code.relocations[relocation]);
       current.addFixup(
-        at,
+        at + offset,
         current.stretches.count,
         relocation,
         symbol,
-        instruction.values[i],
+        addend,
         NO_SYMBOL,
         this.origin,
       );
     }
-    encode(form, unresolved, current.data.bytes, at, this.code.bigEndian);
+  }
+
+  /** Whether a relocation stands at its operand's own bytes, and not at the start of the instruction. */
+  isOfData(relocation: number): boolean {
+    const { patches } = this.code.relocations[relocation];
+    return patches.length > 0 && patches[0].kind === undefined;
+  }
+
+  /** A relocation of data counts from its own place, so its addend makes up for where the operand counts from. */
+  shiftOf(relocation: number, kind: OperandKind, offset: number, size: number): number {
+    return kind.relative && this.isOfData(relocation) ? offset - (kind.fromNext ? size : 0) : 0;
   }
 
   relocationOf({ name, operands }: Form, position: number, operator: number): number {

@@ -1,5 +1,11 @@
 /** Prints instructions, for `compile -S` and the disassembler. */
-import { exactValue, type Form, type MachineCode, type OperandKind } from "../target/machine-code.ts";
+import {
+  exactValue,
+  type Form,
+  formTaking,
+  type MachineCode,
+  type OperandKind,
+} from "../target/machine-code.ts";
 import { FIRST_TARGET_OPCODE } from "../target/operations.ts";
 import type { ByteWriter } from "./bytes.ts";
 import { MachineInstruction } from "./streamer.ts";
@@ -23,8 +29,7 @@ export abstract class Printer {
 
   /** With `features`, it prints the preferred alias and leaves out operands that have their defaults. */
   protected print(instruction: MachineInstruction, features: Uint8Array | undefined): void {
-    const { out } = this;
-    const { forms, registers } = this.code;
+    const { forms } = this.code;
     if (
       features !== undefined &&
       forms[instruction.opcode - FIRST_TARGET_OPCODE].alias?.(instruction, this.aliased, features)
@@ -43,13 +48,34 @@ export abstract class Printer {
       if (values[last] !== operands[last].default || symbols[last] !== NO_SYMBOL) break;
       end = Math.max(1, end - (typeof layout[end - 2] === "string" ? 2 : 1));
     }
+    const { composites } = forms[index];
     for (let i = 0; i < end; i++) {
       const part = layout[i];
-      if (typeof part === "string") out.text(part);
-      else if (operands[part].members !== undefined) out.text(registers[values[part]][0]);
-      else if (symbols[part] !== NO_SYMBOL || operands[part].relative) this.printAddress(instruction, part);
-      else this.printImmediate(operands[part], instruction, part);
+      const composite = composites.length > 0 ? composites.find(({ at }) => at === part) : undefined;
+      if (composite === undefined) this.printPart(part, operands, instruction);
+      else {
+        const {
+          at,
+          kind: { spellings },
+        } = composite;
+        const { syntax = [] } = spellings.at(formTaking(spellings, instruction, at)) as Form;
+        for (const piece of syntax)
+          this.printPart(typeof piece === "string" ? piece : at + piece, operands, instruction);
+      }
     }
+  }
+
+  private printPart(
+    part: string | number,
+    operands: Form["operands"],
+    instruction: MachineInstruction,
+  ): void {
+    if (typeof part === "string") this.out.text(part);
+    else if (operands[part].members !== undefined)
+      this.out.text(this.code.registers[instruction.values[part]][0]);
+    else if (instruction.symbols[part] !== NO_SYMBOL || operands[part].relative)
+      this.printAddress(instruction, part);
+    else this.printImmediate(operands[part], instruction, part);
   }
 
   private printImmediate({ names }: OperandKind, instruction: MachineInstruction, position: number): void {
@@ -59,6 +85,11 @@ export abstract class Printer {
     if (Number.isSafeInteger(value)) this.printNumber(value);
     else this.out.text(String(exactValue(instruction, position)));
   }
+}
+
+/** A symbol and its offset under a relocation operator. */
+export function underOperator(operator: string, symbol: string, offset: string): string {
+  return operator[0] === "@" ? `${symbol}${operator}${offset}` : `${operator}(${symbol}${offset})`;
 }
 
 function layoutOf({ syntax = [] }: Form): (string | number)[] {

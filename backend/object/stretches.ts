@@ -136,7 +136,17 @@ export class Stretches {
     if (Number.isNaN(reach) || this.mayShrink(at, at + reach)) {
       const symbol = branch.symbols[form.relative] as SymbolId;
       const relocation = object.relocationOf(written, written.relative, -1);
-      part.host.addFixup(at, 0, relocation, symbol, branch.values[form.relative], NO_SYMBOL, object.origin);
+      const offset = object.isOfData(relocation) ? written.offsets[written.relative] : 0;
+      const shift = object.shiftOf(relocation, written.operands[written.relative], offset, written.bytes);
+      part.host.addFixup(
+        at + offset,
+        0,
+        relocation,
+        symbol,
+        branch.values[form.relative] + shift,
+        NO_SYMBOL,
+        object.origin,
+      );
     }
     if (isShort) {
       shorter.values[written.relative] = reach | 0;
@@ -148,7 +158,8 @@ export class Stretches {
         `the distance to the target is ${reach}, but '${form.name}' takes ${form.operands[form.relative].description}`,
       );
     }
-    branch.values[form.relative] = reach | 0;
+    branch.values[form.relative] =
+      Number.isNaN(reach) && form.operands[form.relative].fromNext ? form.bytes : reach | 0;
     encode(form, branch, bytes, at, code.bigEndian);
   }
 }

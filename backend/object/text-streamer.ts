@@ -6,7 +6,7 @@ import { FIRST_TARGET_OPCODE } from "../target/operations.ts";
 import { ByteWriter } from "./bytes.ts";
 import { attributeValue, featuresInAttribute, type ObjectOptions } from "./conventions.ts";
 import { Expansions, type ExpansionHost } from "./forms.ts";
-import { Printer } from "./printer.ts";
+import { Printer, underOperator } from "./printer.ts";
 import { SECTION_FLAG_LETTERS, SECTION_TYPE_NAMES, STACK_NOTE, TEXT } from "./streamer.ts";
 import type { MachineInstruction, SectionHeading, Streamer } from "./streamer.ts";
 import {
@@ -178,8 +178,13 @@ export class TextStreamer extends Printer implements Streamer, ExpansionHost {
 
   protected printAddress({ symbols, values, operators }: MachineInstruction, position: number): void {
     if (symbols[position] === NO_SYMBOL) return this.printNumber(values[position]);
-    const sum = this.sum(symbols[position] as SymbolId, values[position]);
-    this.out.text(operators[position] < 0 ? sum : `${this.code.operators[operators[position]]}(${sum})`);
+    const [symbol, offset] = [symbols[position] as SymbolId, values[position]];
+    const operator = operators[position];
+    this.out.text(
+      operator < 0
+        ? this.sum(symbol, offset)
+        : underOperator(this.code.operators[operator], this.nameOf(symbol), signed(offset)),
+    );
   }
 
   protected printNumber(value: number): void {
@@ -198,7 +203,7 @@ export class TextStreamer extends Printer implements Streamer, ExpansionHost {
   }
 
   private sum(symbol: SymbolId, offset: number): string {
-    return offset === 0 ? this.nameOf(symbol) : `${this.nameOf(symbol)}${offset > 0 ? "+" : ""}${offset}`;
+    return this.nameOf(symbol) + signed(offset);
   }
 
   /** Its spelling, noting that it is used. */
@@ -220,6 +225,10 @@ export class TextStreamer extends Printer implements Streamer, ExpansionHost {
   private line(text: string): void {
     this.out.text(`\t${text}\n`);
   }
+}
+
+function signed(offset: number): string {
+  return offset === 0 ? "" : `${offset > 0 ? "+" : ""}${offset}`;
 }
 
 function quoted(text: string): string {

@@ -12,6 +12,9 @@ export interface MachineCode {
   readonly features: FeatureTable;
   /** By id. The first name of each is how it prints. */
   readonly registers: readonly (readonly string[])[];
+  /** The registers that need an encoding's optional unit, each with the one that its number means without that, or -1. */
+  readonly needOptional: ReadonlyMap<number, number>;
+  readonly refuseOptional: ReadonlySet<number>;
   readonly operators: readonly string[];
   /** From opcode `FIRST_TARGET_OPCODE` up: instructions, then short forms, then aliases. */
   readonly forms: readonly Form[];
@@ -33,6 +36,10 @@ export interface OperandKind {
   readonly align: number;
   readonly nonzero: boolean;
   readonly relative: boolean;
+  /** Whether its field counts from the end of the instruction. */
+  readonly fromNext: boolean;
+  /** If not zero, assembly may write a value this much too high or too low. */
+  readonly modulus: number;
   readonly names: ReadonlyMap<string, number> | undefined;
   /** Whether values without a name are allowed. */
   readonly numbers: boolean;
@@ -54,8 +61,15 @@ export interface Form {
   readonly operands: readonly OperandKind[];
   /** Text and operand positions, starting with the mnemonic. */
   readonly syntax: readonly (string | number)[] | undefined;
-  /** The size of its encoding, or 0 if it has none. */
+  /** Each by the position of its first part, which `encode` takes to hold the head. */
+  readonly composites: readonly { readonly at: number; readonly kind: CompositeKind }[];
+  /** The size of its encoding, or 0 if it has none. The bytes of composites follow. */
   readonly bytes: number;
+  /** The bytes that are left out if they hold nothing but their fixed bits. */
+  readonly optionalAt: number;
+  readonly optionalBytes: number;
+  /** By operand: where a relocation of data would stand. */
+  readonly offsets: readonly number[];
   /** The fixed bits of the encoding, in words of 32 bits, the least significant first. */
   readonly fixed: readonly number[];
   /** Adds the operands' bits to `words`. */
@@ -72,6 +86,48 @@ export interface Form {
   readonly shorten: Respeller | undefined;
   /** Finds the alias that printers prefer. */
   readonly alias: Respeller | undefined;
+}
+
+/** An operand of several parts. The operands of its forms are the parts; a relative one counts from the next instruction. */
+export interface CompositeKind {
+  readonly id: number;
+  readonly spellings: readonly Form[];
+  /** Each starts with the head, which goes into the instruction's fields. The rest follows the instruction. */
+  readonly encodings: readonly Form[];
+}
+
+export const HEAD_BYTES = 2;
+
+export function compositeKind(id: number, forms: readonly Form[]): CompositeKind {
+  return {
+    id,
+    spellings: forms.filter(({ syntax }) => syntax),
+    encodings: forms.filter(({ bytes }) => bytes > 0),
+  };
+}
+
+/** The position of the first of a composite's forms that takes the parts from `at` on, or -1. */
+export function formTaking(
+  forms: readonly Form[],
+  { values, symbols, operators }: MachineInstruction,
+  at: number,
+): number {
+  for (let index = 0; index < forms.length; index++) {
+    const { operands } = forms[index];
+    let i = 0;
+    for (; i < operands.length; i++) {
+      const kind = operands[i];
+      const isAddress = kind.members === undefined && symbols[at + i] >= 0;
+      if (
+        isAddress
+          ? kind.relocations[operators[at + i] + 1] === NO_RELOCATION
+          : !fitsOperand(kind, values[at + i])
+      )
+        break;
+    }
+    if (i === operands.length) return index;
+  }
+  return -1;
 }
 
 /** Fills `to` with another form of the same instruction, if there is one. */
@@ -150,6 +206,8 @@ export function immediateKind(given: Partial<OperandKind>): OperandKind {
     align: given.align ?? 1,
     nonzero: given.nonzero ?? false,
     relative: given.relative ?? false,
+    fromNext: given.fromNext ?? false,
+    modulus: given.modulus ?? 0,
     names: given.names,
     numbers: given.numbers ?? true,
     wrap: given.wrap ?? 0,
@@ -167,7 +225,11 @@ export function form(name: string, given: Partial<Form>): Form {
     test: given.test ?? ALWAYS,
     operands: given.operands ?? NONE,
     syntax: given.syntax,
+    composites: given.composites ?? NONE,
     bytes: given.bytes ?? 0,
+    optionalAt: given.optionalAt ?? 0,
+    optionalBytes: given.optionalBytes ?? 0,
+    offsets: given.offsets ?? NONE,
     fixed: given.fixed ?? NONE,
     encode: given.encode,
     relative: given.relative ?? -1,
@@ -273,12 +335,16 @@ export interface Region {
 /** What a target's generated `decoder` module exports. */
 export interface DecisionTree {
   readonly all: readonly Decoding[];
+  /** By composite, then as its `encodings`. */
+  readonly composites: readonly (readonly Decoding[])[];
   /** The encodings that may start with these four bytes, read in the target's byte order. */
   candidates(window: number): readonly Decoding[];
 }
 
 export interface Decoding {
   readonly opcode: Opcode;
+  /** Whether this is the encoding without its optional unit. */
+  readonly omits: boolean;
   /** The fixed bits, in words as `Form.fixed` has them. */
   readonly mask: readonly number[];
   /** Takes the operands from `words`. A register that its class lacks is -1. */

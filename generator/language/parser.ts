@@ -176,7 +176,7 @@ class Parser {
       const span = this.spanFrom(start);
       return { kind: "number", value: parseInteger(text, span), span };
     }
-    const name = /^%\w\w/.test(text) ? this.take().text : this.name("a value");
+    const name = /^%\w/.test(text) && !/^%[su]$/.test(text) ? this.take().text : this.name("a value");
     if (!this.accept("(")) return { kind: "name", name, span: this.spanFrom(start) };
     const inputs: Syntax[] = [];
     if (!this.accept(")")) {

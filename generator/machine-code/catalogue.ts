@@ -6,7 +6,15 @@ import { Identifiers, identifiersOf } from "../emit/identifiers.ts";
 import type { GeneratedModule } from "../emit/module.ts";
 import { enumOf, importOf } from "../emit/structures.ts";
 import type { Alias, ShortForm } from "../model/machine-code.ts";
-import type { Condition, Encoding, Instruction, Model, Operand, Register } from "../model/model.ts";
+import type {
+  Composite,
+  Condition,
+  Encoding,
+  Instruction,
+  Model,
+  Operand,
+  Register,
+} from "../model/model.ts";
 
 export type Source = Instruction | ShortForm | Alias;
 
@@ -53,7 +61,14 @@ export class Catalogue {
 
   /** The export of the `code-kinds` module that describes an operand. */
   kind(operand: Operand): string {
-    return this.kindNames.of(operand.kind === "register" ? operand.class.name : operand.immediate.name);
+    if (operand.kind === "register") return this.kindNames.of(operand.class.name);
+    const { name, bias } = operand.immediate;
+    return this.kindNames.of(bias === 0 ? name : `${name} in ${bias}`);
+  }
+
+  /** The export of the `code-composites` module that describes it. */
+  composite({ name }: Composite): string {
+    return this.kindNames.of(name);
   }
 
   feature(id: number): string {
@@ -97,14 +112,14 @@ export class Catalogue {
 // prettier-ignore
 const IMPORTS: Readonly<Record<string, readonly string[]>> = {
   "isaforge/target": [
-    "copyOperand", "exactValue", "fitsOperand", "foldInteger", "form", "immediateKind", "NO_RELOCATION", "Op",
+    "compositeKind", "copyOperand", "exactValue", "fitsOperand", "foldInteger", "form", "immediateKind", "NO_RELOCATION", "Op",
     "PASSED_ON", "registerKind", "setExact", "type Decoding", "type ExpansionSink", "type Form", "type MachineCode",
     "type MachineInstruction", "type RelocationKind",
   ],
   "./features.ts": ["Feature"],
   "./code-names.ts": ["FormId", "RegisterId"],
 };
-const NAMESPACES = ["kinds", "encoders", "expansions", "spellings"];
+const NAMESPACES = ["kinds", "composites", "encoders", "expansions", "spellings"];
 
 /** A module that imports whichever of the shared names its statements mention. */
 export function codeModule(
@@ -137,14 +152,16 @@ export function wordsOf(bits: bigint, bytes: number): string {
   return `[${Array.from({ length: Math.ceil(bytes / 4) }, (_, word) => hex(BigInt.asUintN(32, bits >> BigInt(32 * word)))).join(", ")}]`;
 }
 
+type User = Pick<FormEntry, "name" | "span" | "identifier">;
+
 /** Gives functions with the same body one name, so that they are written, compiled and warmed up once. */
 export class SharedFunctions {
-  readonly all: { name: string; body: readonly string[]; users: FormEntry[] }[] = [];
+  readonly all: { name: string; body: readonly string[]; users: User[] }[] = [];
   private readonly byBody = new Map<string, number>();
 
   constructor(private readonly prefix: string) {}
 
-  nameOf(user: FormEntry, body: readonly string[]): string {
+  nameOf(user: User, body: readonly string[]): string {
     const key = body.join("\n");
     const index =
       this.byBody.get(key) ??

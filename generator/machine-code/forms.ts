@@ -2,8 +2,9 @@
 import { cite, type GeneratedModule } from "../emit/module.ts";
 import { constantOf, functionOf, indented } from "../emit/structures.ts";
 import type { Instruction } from "../model/model.ts";
-import { codeModule, SharedFunctions, wordsOf, type Catalogue, type FormEntry } from "./catalogue.ts";
-import { encoderBody } from "./encoders.ts";
+import { codeModule, SharedFunctions, type Catalogue, type FormEntry } from "./catalogue.ts";
+import { compositesModule } from "./composites.ts";
+import { encoderBody, layoutCode } from "./encoders.ts";
 import { expanderBody, guardBody } from "./expansions.ts";
 import { respellerBody, spellingsByInstruction, type Spelling } from "./spellings.ts";
 
@@ -42,12 +43,16 @@ export function formModules(catalogue: Catalogue): GeneratedModule[] {
     const relative = operands.findIndex(
       (operand) => operand.kind === "immediate" && operand.immediate.relative,
     );
+    const slots = operands.flatMap(({ partOf }, at) =>
+      partOf?.index === 0 ? `{ at: ${at}, kind: composites.${catalogue.composite(partOf.composite)} }` : [],
+    );
     const fields = [
       condition.requires.length + condition.unless.length > 0 && `test: ${catalogue.test(condition)}`,
       operands.length > 0 &&
         `operands: [${operands.map((operand) => `kinds.${catalogue.kind(operand)}`).join(", ")}]`,
       syntax && `syntax: [${syntax.map((part) => JSON.stringify(part)).join(", ")}]`,
-      encoding && `bytes: ${encoding.bytes}, fixed: ${wordsOf(encoding.value, encoding.bytes)}`,
+      slots.length > 0 && `composites: [${slots.join(", ")}]`,
+      encoding && layoutCode(encoding, operands, model.bigEndian),
       encoding?.fields.length && `encode: encoders.${encoders.nameOf(form, encoderBody(encoding, operands))}`,
       relative >= 0 && `relative: ${relative}`,
       steps &&
@@ -61,6 +66,7 @@ export function formModules(catalogue: Catalogue): GeneratedModule[] {
   };
   const table = ["[", ...indented(catalogue.forms.map(entryCode)), "]"];
 
+  const composites = compositesModule(catalogue, encoders);
   const written = (
     { all }: SharedFunctions,
     parameters: readonly string[],
@@ -100,6 +106,7 @@ export function formModules(catalogue: Catalogue): GeneratedModule[] {
       ...written(shorteners, respelling, "boolean"),
       ...written(aliases, respelling, "boolean"),
     ]),
+    composites,
     codeModule("code-forms", "Instructions, short forms and aliases, in the order of their opcodes.", [
       constantOf("forms", "readonly Form[]", table),
     ]),

@@ -30,6 +30,13 @@ function block(open: string, lines: readonly string[], close: string): string[] 
 function assemblerModule(catalogue: Catalogue): GeneratedModule {
   const { model } = catalogue;
   const { assembly } = model;
+  const refusing = model.registers.filter(({ optionalUnit }) => optionalUnit === "absent");
+  const needOptional = model.registers
+    .filter(({ optionalUnit }) => optionalUnit === "present")
+    .map(({ id, number, bits }) => [
+      id,
+      refusing.find((twin) => twin.number === number && twin.bits === bits)?.id ?? -1,
+    ]);
   const dialect = [
     `comment: ${json(assembly.comment)},`,
     `data: new Map<string, number>(${json(assembly.data)}),`,
@@ -51,6 +58,8 @@ function assemblerModule(catalogue: Catalogue): GeneratedModule {
       ),
       "]",
     ),
+    `needOptional: new Map<number, number>(${json(needOptional)}),`,
+    `refuseOptional: new Set<number>(${json(refusing.map(({ id }) => id))}),`,
     `operators: ${json(model.operators)},`,
     "forms,",
     "relocations,",

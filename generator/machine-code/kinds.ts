@@ -10,7 +10,12 @@ export function kindsModule(catalogue: Catalogue): GeneratedModule {
   const patched = model.relocations.flatMap(({ patches }) =>
     patches.map(({ immediate }) => operandOf(immediate)),
   );
-  const operands = [...catalogue.forms.flatMap((form) => form.operands), ...patched];
+  const operands = [
+    ...[...catalogue.forms, ...model.composites.flatMap(({ forms }) => forms)].flatMap(
+      (form) => form.operands,
+    ),
+    ...patched,
+  ];
   const distinct = new Map(operands.map((operand) => [catalogue.kind(operand), operand]));
   const statements = [...distinct].map(([name, operand]) =>
     operand.kind === "register"
@@ -54,6 +59,8 @@ function immediateCode(immediate: Immediate, model: Model): string[] {
     align > 1 && `align: ${align}`,
     nonzero && "nonzero: true",
     relative && "relative: true",
+    immediate.fromNext && "fromNext: true",
+    immediate.wraps && `modulus: 2 ** ${immediate.bits}`,
     names.size > 0 &&
       `names: new Map([${[...names].map(([word, value]) => `[${JSON.stringify(word)}, ${value}]`).join(", ")}])`,
     !numbers && "numbers: false",

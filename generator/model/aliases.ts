@@ -8,11 +8,11 @@ import { entriesOf, spanOf, Text } from "../read/values.ts";
 import { calleeOf, fixedValue, requireConstant } from "./arguments.ts";
 import type { Context } from "./context.ts";
 import { allOf } from "./features.ts";
-import { anyWord } from "./immediates.ts";
+import { anyWord, fromStart } from "./immediates.ts";
 import { encodingOf, readCondition, syntaxOf, withFormat } from "./instructions.ts";
 import type { Alias, ShortForm } from "./machine-code.ts";
 import type { Operand, Step } from "./model.ts";
-import { mnemonicOf, placeholdersOf, readOperand, readOperands, readSyntax } from "./operands.ts";
+import { mnemonicOf, placeholdersOf, readWithParts, readOperands, readSyntax } from "./operands.ts";
 import { callOf, Expansion, inputsOf } from "./steps.ts";
 import { abandon, buildAll, mapAll, together } from "./table.ts";
 
@@ -27,7 +27,7 @@ export function buildShortForms(context: Context): ShortForm[] {
     const [condition, syntax = abandon(), encoding = abandon(), meanings] = together(
       () => readCondition(keys, entry, context),
       () => syntaxOf(keys, name, operands),
-      () => encodingOf(keys, own, name, operands),
+      () => encodingOf(keys, own, name, operands, context),
       () =>
         mapAll(means, (text) => {
           const steps = new Expansion(text, operands, context).steps();
@@ -49,7 +49,7 @@ export function buildShortForms(context: Context): ShortForm[] {
       span: name.span,
       mnemonic: mnemonicOf(syntax),
       condition: allOf(condition, meanings[0].instruction.condition),
-      operands,
+      operands: fromStart(operands, encoding.bytes),
       syntax,
       encoding,
       meanings,
@@ -67,17 +67,17 @@ export function buildAliases(context: Context): Alias[] {
       callOf(statements[0]).call.name === mnemonic &&
       !context.instructions.has(mnemonic);
     const declared = new Map(entriesOf(keys.with).map(([name, kind]) => [name.text, kind]));
-    const operands = mapAll(placeholdersOf(keys.syntax), (name): Operand => {
+    const operands = mapAll(placeholdersOf(keys.syntax), (name): Operand | Operand[] => {
       const kind = declared.get(name.text);
       const head = { name: identifierOf(name), span: name.span };
       if (kind?.text === "constant")
         return { ...head, kind: "immediate", immediate: anyWord(context.word, kind.span) };
-      if (kind) return readOperand(name, kind, true, context);
+      if (kind) return readWithParts(name, kind, true, context);
       return { ...inferOperand(name, statements.slice(recurs ? 1 : 0), context), ...head };
-    });
+    }).flat();
     const syntax = readSyntax(keys.syntax, mnemonic, operands);
     for (const [name] of entriesOf(keys.with)) {
-      if (!operands.some((operand) => operand.name === name.text))
+      if (!operands.some((operand) => (operand.partOf ?? operand).name === name.text))
         fail(name.span, `'${name.text}' is not in the syntax`);
     }
     const expansion = new Expansion(keys.means, operands, context);
@@ -131,7 +131,8 @@ function inferOperand(name: Text, statements: readonly Statement[], context: Con
     for (const [position, syntax] of inputsOf(statement, callee)) {
       if (syntax?.kind !== "name" || syntax.name !== name.text) continue;
       const operand = callee.operands[position];
-      return operand.kind === "register" ? { ...operand, access: "in", early: false } : operand;
+      const plain = { ...operand, partOf: undefined };
+      return plain.kind === "register" ? { ...plain, access: "in", early: false } : plain;
     }
   }
   fail(name.span, `nothing tells what kind of operand '${name.text}' is`, { fix: "say so under 'with'" });

@@ -33,17 +33,34 @@ export function pairInputs(
   operands: readonly Operand[],
   positions: readonly number[],
 ): Map<number, Syntax | undefined> {
+  const inputs = withPartsSpelt(
+    call,
+    positions.map((position) => operands[position]),
+  );
   const optional = (operand: Operand): boolean =>
     operand.kind === "immediate" && operand.immediate.default !== undefined;
   const needed = positions.findLastIndex((position) => !optional(operands[position])) + 1;
-  if (call.inputs.length < needed || call.inputs.length > positions.length) {
+  if (inputs.length < needed || inputs.length > positions.length) {
     const names = positions.map((position) => operands[position].name);
     fail(
       call.span,
       `${call.name}() takes ${names.length === 0 ? "nothing" : names.join(", ")}, but is given ${call.inputs.length}`,
     );
   }
-  return new Map(positions.map((position, index) => [position, call.inputs[index]]));
+  return new Map(positions.map((position, index) => [position, inputs[index]]));
+}
+
+/** A call passes either each part of its composites, or for each a name that stands for all its parts. */
+function withPartsSpelt({ inputs }: Call, operands: readonly Operand[]): readonly Syntax[] {
+  const wholes = operands.filter(({ partOf }) => !partOf?.index);
+  if (inputs.length !== wholes.length) return inputs;
+  return inputs.flatMap((input, index) => {
+    const { parts = [], name } = wholes[index].partOf?.composite ?? {};
+    if (parts.length < 2) return input;
+    if (input.kind !== "name")
+      fail(input.span, `expected the name of an operand or variable that is ${name}`);
+    return parts.map((part) => ({ ...input, name: `${input.name}.${part.name}` }));
+  });
 }
 
 /** A register named outright, if `syntax` is one. */
@@ -120,7 +137,9 @@ export function immediateArgument(
       value: constant(scope.word, named ?? immediate.default ?? 0n, syntax?.span ?? at),
     };
   }
-  const operator = syntax.kind === "call" && syntax.name.startsWith("%") ? syntax.name : undefined;
+  const called = syntax.kind === "call" && syntax.name.startsWith("%") ? syntax.name : undefined;
+  const operator =
+    called && (immediate.operators.find((each) => each.slice(1) === called.slice(1)) ?? called);
   const [inner, extra] = syntax.kind === "call" && operator ? syntax.inputs : [syntax];
   const kind = inner?.kind === "name" && !extra ? names.addressKind(inner.name) : undefined;
   if (kind === "variable" && operator === undefined && inner.kind === "name")

@@ -7,6 +7,7 @@ import { Scope, type Binding } from "../language/typer.ts";
 import { constantsOf, identifierOf } from "../read/scalars.ts";
 import type { Entry, EntryOf, NamedSection, Spec } from "../read/spec.ts";
 import type { Text } from "../read/values.ts";
+import { compositeTable } from "./composites.ts";
 import { featureTable } from "./features.ts";
 import { immediateTable } from "./immediates.ts";
 import { formatTable, instructionTable } from "./instructions.ts";
@@ -21,6 +22,7 @@ export class Context {
   readonly registers: RegisterFile;
   readonly classes: ReturnType<typeof classTable>;
   readonly immediates: ReturnType<typeof immediateTable>;
+  readonly composites: ReturnType<typeof compositeTable>;
   readonly formats: ReturnType<typeof formatTable>;
   readonly instructions: ReturnType<typeof instructionTable>;
   private readonly globals: Scope;
@@ -28,12 +30,14 @@ export class Context {
   constructor(
     readonly spec: Spec,
     readonly word: Type,
+    readonly bigEndian: boolean,
     readonly diagnostics: Diagnostics,
   ) {
     this.features = featureTable(this);
     this.registers = new RegisterFile(this);
     this.classes = classTable(this);
     this.immediates = immediateTable(this);
+    this.composites = compositeTable(this);
     this.formats = formatTable(this);
     this.instructions = instructionTable(this);
     const registers = [...this.registers.byName].map(([alias, { name, bits }]): [string, Binding] => [

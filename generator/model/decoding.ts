@@ -44,6 +44,28 @@ export function buildDecisionTree<T extends Encoded>(
   return split(candidates, 0);
 }
 
+/** The ways in which an encoding lies in memory: whole, and without its optional unit. Only fixed bits are kept. */
+export function asStored<T extends Encoded>(
+  item: T,
+  bigEndian: boolean,
+): (T & { readonly omits: boolean })[] {
+  const { bytes, mask, value, optional } = item.encoding;
+  if (optional === undefined) return [{ ...item, omits: false }];
+  const below = BigInt(8 * (bigEndian ? bytes - optional.at - optional.bytes : optional.at));
+  const without = (bits: bigint): bigint =>
+    ((bits >> (below + BigInt(8 * optional.bytes))) << below) | (bits & ((1n << below) - 1n));
+  const encoding = {
+    ...item.encoding,
+    bytes: bytes - optional.bytes,
+    mask: without(mask),
+    value: without(value),
+  };
+  return [
+    { ...item, omits: false },
+    { ...item, omits: true, encoding },
+  ];
+}
+
 /** The fixed bits among the first `bytes` bytes from where an instruction starts. */
 export function leadingBytes(
   encoding: Encoding,
@@ -91,7 +113,7 @@ type Checked = Named & Encoded & { readonly condition: Condition };
 /** Two encodings may share a bit pattern under one feature set only if one is strictly more specific. */
 export function checkDecoding(items: readonly Checked[], bigEndian: boolean, diagnostics: Diagnostics): void {
   const order = new Map(items.map((item, index) => [item, index]));
-  const reported = new Set<Checked>();
+  const reported = new Set<string>();
   const visit = (tree: DecisionTree<Checked>): void => {
     if (tree.kind === "switch") return tree.cases.forEach(visit);
     const candidates = tree.candidates.toSorted((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0));
@@ -99,8 +121,8 @@ export function checkDecoding(items: readonly Checked[], bigEndian: boolean, dia
       const earlier = candidates.find(
         (other, position) => position < index && decodeAlike(other, later, bigEndian),
       );
-      if (earlier === undefined || reported.has(later)) return;
-      reported.add(later);
+      if (earlier === undefined || reported.has(later.name)) return;
+      reported.add(later.name);
       const example =
         earlier.encoding.bytes === later.encoding.bytes
           ? earlier.encoding.value | later.encoding.value

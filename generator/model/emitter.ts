@@ -72,12 +72,21 @@ export class Emitter implements Names {
   }
 
   addressKind(name: string): "symbol" | "variable" | undefined {
+    if (this.isPart(name)) return "variable";
     const kind = this.variables.get(name)?.kind;
     return kind === "block" ? "variable" : kind === "symbol" ? kind : undefined;
   }
 
   isConstant(name: string): boolean {
     return this.variables.get(name)?.kind === "constant";
+  }
+
+  private isPart(name: string): boolean {
+    const [, whole, part] = /^(.*)\.(\w+)$/.exec(name) ?? [];
+    const variable = this.variables.get(whole);
+    return (
+      variable?.kind === "register" && (variable.composite?.parts.some((each) => each.name === part) ?? false)
+    );
   }
 
   /** Adds a step whose first output is `output`, or a temporary that nothing reads. */
@@ -110,7 +119,7 @@ export class Emitter implements Names {
     if (syntax.kind === "name") {
       const local = this.named.get(syntax.name);
       if (local) return local;
-      if (this.variables.get(syntax.name)?.kind === "register")
+      if (this.variables.get(syntax.name)?.kind === "register" || this.isPart(syntax.name))
         return { kind: "variable", name: syntax.name };
     }
     return (

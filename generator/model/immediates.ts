@@ -1,17 +1,28 @@
 /** Kinds of immediate operand. */
 import { fail, type Span } from "../../backend/diagnostics.ts";
 import { bitsOf, type Type } from "../../backend/target/types.ts";
-import { bigintOf, flagOf, identifierOf, integerOf, powerOfTwoOf, wordOf } from "../read/scalars.ts";
+import {
+  bigintOf,
+  choiceOf,
+  flagOf,
+  identifierOf,
+  integerOf,
+  powerOfTwoOf,
+  wordOf,
+} from "../read/scalars.ts";
 import type { EntryOf } from "../read/spec.ts";
 import { entriesOf, type Text } from "../read/values.ts";
 import type { Context } from "./context.ts";
-import type { Immediate } from "./model.ts";
+import type { Immediate, Operand } from "./model.ts";
 import { mapAll, type Table } from "./table.ts";
 
 export function immediateTable(context: Context): Table<EntryOf<"operands">, Immediate> {
   const operators = context.table("relocations", "relocation", ({ operator }) => {
-    if (operator === undefined || /^%[A-Za-z_]\w+$/.test(operator.text)) return operator?.text ?? "";
-    fail(operator.span, "an operator is '%' and a name of two or more letters, such as %hi");
+    if (operator === undefined || /^(%[A-Za-z_]\w+|@\w+)$/.test(operator.text)) return operator?.text ?? "";
+    fail(
+      operator.span,
+      "an operator is '%' and a name of two or more letters, such as %hi, or '@' and a name",
+    );
   });
   operators.all();
   return context.table("operands", "kind of operand", (value, { name }) => {
@@ -29,7 +40,10 @@ export function immediateTable(context: Context): Table<EntryOf<"operands">, Imm
       max: least + (1n << BigInt(bits)) - BigInt(align),
       align,
       relative,
+      fromNext: choiceOf(value.from, ["start", "next"]) === "next",
+      wraps: flagOf(value.wraps),
     };
+    if (value.from && !relative) fail(value.from.span, "'from' is for a kind that is 'relative'");
     const within = (text: Text, kind: Immediate): bigint => requireFit(bigintOf(text), kind, text.span);
     const range = {
       ...widest,
@@ -75,6 +89,9 @@ export function anyWord(word: Type, span: Span): Immediate {
     align: 1,
     nonzero: false,
     relative: false,
+    fromNext: false,
+    bias: 0,
+    wraps: false,
     names: new Map(),
     numbers: true,
     extendsTo: undefined,
@@ -82,6 +99,16 @@ export function anyWord(word: Type, span: Span): Immediate {
     operators: [],
     relocations: [],
   };
+}
+
+/** The operands of an instruction of so many bytes, with every distance counted from its start. */
+export function fromStart(operands: readonly Operand[], bytes: number): Operand[] {
+  return operands.map((operand) => {
+    if (operand.kind !== "immediate" || !operand.immediate.fromNext) return operand;
+    const { min, max } = operand.immediate;
+    const shifted = { min: min + BigInt(bytes), max: max + BigInt(bytes), bias: bytes };
+    return { ...operand, immediate: { ...operand.immediate, ...shifted } };
+  });
 }
 
 export function fitsImmediate(value: bigint, kind: Immediate): boolean {

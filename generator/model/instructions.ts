@@ -1,5 +1,5 @@
 /** Instructions and pseudo-instructions, each with the keys of its formats. */
-import { fail, nearestMatch } from "../../backend/diagnostics.ts";
+import { fail, type Span, nearestMatch } from "../../backend/diagnostics.ts";
 import { typeEffects } from "../language/effects.ts";
 import { parseStatements } from "../language/parser.ts";
 import type { Effect } from "../language/tree.ts";
@@ -7,10 +7,18 @@ import { choiceOf, identifierOf, integerOf, nameOf, wordOf } from "../read/scala
 import type { Entry, EntryOf } from "../read/spec.ts";
 import { entriesOf, overlay, type Mapping, type Text } from "../read/values.ts";
 import type { Context } from "./context.ts";
-import { namesIn, readEncoding } from "./encoding.ts";
+import { MAX_INSTRUCTION_BYTES, namesIn, readEncoding } from "./encoding.ts";
 import { allOf, isSatisfiable } from "./features.ts";
+import { fromStart } from "./immediates.ts";
 import type { Condition, Encoding, Instruction, Operand, Register, Step } from "./model.ts";
-import { bindingsOf, isRead, isWritten, mnemonicOf, readOperands, readSyntax } from "./operands.ts";
+import {
+  bindingsWithComposites,
+  isRead,
+  isWritten,
+  mnemonicOf,
+  readOperands,
+  readSyntax,
+} from "./operands.ts";
 import { readExpansion } from "./steps.ts";
 import { attemptEntry, mapAll, together, type Table } from "./table.ts";
 
@@ -46,14 +54,16 @@ export function instructionTable(context: Context): Table<Description, Instructi
     const [condition, syntax, encoding, expansion, effects, atomic, cost] = together(
       () => readCondition(keys, entry, context),
       () => syntaxOf(keys, entry.name, operands),
-      () => encodingOf(keys, own, entry.name, operands),
+      () => encodingOf(keys, own, entry.name, operands, context),
       () => (keys.expand && !own.encoding ? readExpansion(keys.expand, operands, context) : undefined),
       () => keys.does && readMeaning(keys.does, operands, context),
       () => keys.atomic && choiceOf(keys.atomic, ["relaxed", "acquire", "release", "sequential"]),
       () => keys.cost && integerOf(keys.cost, 0, 10_000),
     );
     const parts = expansion?.map((step) => step.instruction) ?? [];
-    const bytes = encoding?.bytes ?? parts.reduce((sum, part) => sum + part.bytes, 0);
+    const bytes = encoding
+      ? mostBytes(encoding, operands, span)
+      : parts.reduce((sum, part) => sum + part.bytes, 0);
     if (bytes > MAX_EXPANSION_BYTES)
       fail(span, `'${name}' expands to more than ${MAX_EXPANSION_BYTES} bytes`);
     return {
@@ -62,7 +72,7 @@ export function instructionTable(context: Context): Table<Description, Instructi
       id: -1,
       mnemonic: syntax ? mnemonicOf(syntax) : name,
       condition: allOf(condition, ...parts.map((part) => part.condition)),
-      operands,
+      operands: encoding ? fromStart(operands, bytes) : operands,
       inputs: declared.filter(isRead).map((operand) => operands.indexOf(operand)),
       syntax,
       encoding,
@@ -77,6 +87,17 @@ export function instructionTable(context: Context): Table<Description, Instructi
       cost: cost ?? (encoding ? 1 : parts.reduce((sum, part) => sum + part.cost, 0)),
     };
   });
+}
+
+function mostBytes(encoding: Encoding, operands: readonly Operand[], span: Span): number {
+  const added = operands.flatMap(({ partOf }) => (partOf?.index === 0 ? partOf.composite.bytes : []));
+  const bytes = added.reduce((sum, each) => sum + each, encoding.bytes);
+  if (bytes > MAX_INSTRUCTION_BYTES)
+    fail(span, `this may take ${bytes} bytes, but the most is ${MAX_INSTRUCTION_BYTES}`);
+  const isRelative = operands.some((operand) => operand.kind === "immediate" && operand.immediate.relative);
+  if (isRelative && (added.length > 0 || encoding.optional))
+    fail(span, "an instruction with a relative operand can have neither composites nor an optional unit");
+  return bytes;
 }
 
 /** Far forms are read last, because a branch and its opposite use each other. */
@@ -121,6 +142,7 @@ export function encodingOf(
   own: Description,
   name: Text,
   operands: readonly Operand[],
+  { bigEndian }: Context,
 ): Encoding | undefined {
   const { encoding, expand } = keys;
   const fields = namesIn(encoding).filter((field) => !operands.some((operand) => operand.name === field));
@@ -136,7 +158,7 @@ export function encodingOf(
   if (expand && !own.encoding) return undefined;
   if (!encoding)
     fail(name.span, `'${name.text}' needs an 'encoding', or an 'expand' if it is a pseudo-instruction`);
-  return readEncoding(encoding, { name: name.text, span: name.span }, operands, (field) => {
+  return readEncoding(encoding, { name: name.text, span: name.span }, operands, bigEndian, (field) => {
     if (KEYS.includes(field.text))
       fail(field.span, `'${field.text}' is a key of instructions, so it cannot name a field`);
     return (
@@ -151,7 +173,7 @@ export function encodingOf(
 function readMeaning(does: Text, operands: readonly Operand[], context: Context): Effect[] {
   const effects = typeEffects(
     parseStatements(does),
-    context.scopeOf(does).with(bindingsOf(operands, context)),
+    context.scopeOf(does).with(bindingsWithComposites(operands, context)),
   );
   mapAll(operands, (operand) => {
     if (operand.kind === "immediate" || operand.access === "in" || operand.access === "temp") return;

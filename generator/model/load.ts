@@ -6,9 +6,10 @@ import { choiceOf, expandRanges, flagOf, integerOf, nameOf } from "../read/scala
 import { readSpec, type Spec } from "../read/spec.ts";
 import { buildAbis } from "./abis.ts";
 import { buildAliases, buildShortForms } from "./aliases.ts";
+import { encodedForms } from "./composites.ts";
 import { Context } from "./context.ts";
 import { buildAssembly, buildElf } from "./conventions.ts";
-import { checkDecoding } from "./decoding.ts";
+import { asStored, checkDecoding } from "./decoding.ts";
 import { buildExamples } from "./examples.ts";
 import { buildExecution } from "./execution.ts";
 import { addFarForms } from "./instructions.ts";
@@ -39,17 +40,19 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     fail(spec.name.span, "this spec does not say how wide an address is", {
       fix: "add a line such as 'pointerBits: 32'",
     });
-  const context = new Context(
-    spec,
-    integerType(integerOf(pointerBits.value ?? abandon(), 8, 64)),
-    diagnostics,
-  );
   const bigEndian =
     (spec.byteOrder &&
       attemptEntry(spec.byteOrder, diagnostics, (order) => choiceOf(order, ["little", "big"]))) === "big";
+  const context = new Context(
+    spec,
+    integerType(integerOf(pointerBits.value ?? abandon(), 8, 64)),
+    bigEndian,
+    diagnostics,
+  );
   const features = numbered(context.features.all());
   const classes = numbered(context.classes.all().filter((each) => !isSubset(each)));
   const immediates = numbered(context.immediates.all());
+  const composites = context.composites.all();
   context.formats.all();
   const instructions = numbered(context.instructions.all());
   addFarForms(instructions, context);
@@ -58,7 +61,11 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     ...instructions.flatMap((each) => (each.encoding ? [{ ...each, encoding: each.encoding }] : [])),
     ...shortForms,
   ];
-  checkDecoding(encoded, bigEndian, diagnostics);
+  checkDecoding(
+    encoded.flatMap((each) => asStored(each, bigEndian)),
+    bigEndian,
+    diagnostics,
+  );
   const itineraries = itineraryTable(context);
   checkItineraryClasses(instructions, itineraries.all(), context);
   const cpus = context.table("cpus", "CPU", (keys, { name }): Cpu => ({
@@ -82,6 +89,7 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     standIn: flagOf(standIn),
     bigEndian,
     word: context.word,
+    unalignedAccess: flagOf(spec.unalignedAccess?.value),
     codeAlignment: Math.min(4, ...encoded.map(({ encoding: { bytes } }) => bytes & -bytes)),
     features,
     cpus: cpus.all(),
@@ -99,6 +107,7 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     classes,
     banks: buildBanks(context),
     immediates,
+    composites,
     operators: [...new Set(immediates.flatMap(({ operators }) => operators))].filter(
       (operator) => operator !== "",
     ),
@@ -108,7 +117,7 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     abis: buildAbis(context),
     shortForms,
     aliases: buildAliases(context),
-    relocations: buildRelocations(encoded, context),
+    relocations: buildRelocations([...encoded, ...encodedForms(composites)], context),
     elf: buildElf(context),
     assembly: buildAssembly(context),
     memory: buildMemory(spec.named.memory, diagnostics),

@@ -5,6 +5,7 @@
 import type { Span } from "../../backend/diagnostics.ts";
 import type { Execution } from "../../backend/target/simulation.ts";
 import type { Type } from "../../backend/target/types.ts";
+import type { Binding } from "../language/typer.ts";
 import type { Effect, Expression } from "../language/tree.ts";
 import type { Example } from "./examples.ts";
 import type { Alias, Assembly, Elf, Region, Relocation, ShortForm } from "./machine-code.ts";
@@ -29,6 +30,7 @@ export interface Model extends Named {
   readonly bigEndian: boolean;
   /** The integer type of addresses. */
   readonly word: Type;
+  readonly unalignedAccess: boolean;
   /** Every instruction starts at a multiple of this many bytes, whatever the features. */
   readonly codeAlignment: number;
   /** The last is `size`, which every target has: it is on when optimising for size. */
@@ -44,6 +46,7 @@ export interface Model extends Named {
   readonly classes: readonly RegisterClass[];
   readonly banks: readonly Bank[];
   readonly immediates: readonly Immediate[];
+  readonly composites: readonly Composite[];
   /** The relocation operators, such as `%hi`. Machine IR and streamers name one by its position here. */
   readonly operators: readonly string[];
   /** Instruction `id` has opcode `FIRST_TARGET_OPCODE + id`. */
@@ -92,6 +95,8 @@ export interface Register extends Named {
   /** What it always reads as. Writes to such a register are dropped. */
   readonly constant: bigint | undefined;
   readonly dwarf: number | undefined;
+  /** Set if it can be named only with, or only without, the optional unit of an encoding. */
+  readonly optionalUnit: "present" | "absent" | undefined;
   /** All its sub-registers, direct or not. */
   readonly parts: readonly { readonly index: SubRegisterIndex; readonly register: Register }[];
   /** Two registers overlap exactly if they share a unit. */
@@ -137,6 +142,12 @@ export interface Immediate extends Named {
   readonly nonzero: boolean;
   /** Whether it names an address but is encoded as the distance from the instruction. */
   readonly relative: boolean;
+  /** Whether the encoded distance is from the end of the instruction. */
+  readonly fromNext: boolean;
+  /** As an instruction's operand, what its field holds less than the distance from the start. `min` and `max` include it. */
+  readonly bias: number;
+  /** Whether assembly may write its bits as signed or as unsigned. */
+  readonly wraps: boolean;
   /** If not empty, the only values allowed (unless `numbers`), by the names that assembly gives them. */
   readonly names: ReadonlyMap<string, bigint>;
   /** Whether values without a name are allowed. */
@@ -154,7 +165,12 @@ export interface Immediate extends Named {
 /** `temp` is written by the instruction but means nothing afterwards. */
 export type Access = "in" | "out" | "inout" | "temp";
 
-export interface RegisterOperand extends Named {
+interface AnyOperand extends Named {
+  /** Set for a part of a composite operand. The parts of one are neighbours. */
+  readonly partOf?: { readonly name: string; readonly composite: Composite; readonly index: number };
+}
+
+export interface RegisterOperand extends AnyOperand {
   readonly kind: "register";
   readonly class: RegisterClass;
   readonly type: Type;
@@ -163,12 +179,34 @@ export interface RegisterOperand extends Named {
   readonly early: boolean;
 }
 
-export interface ImmediateOperand extends Named {
+export interface ImmediateOperand extends AnyOperand {
   readonly kind: "immediate";
   readonly immediate: Immediate;
 }
 
 export type Operand = RegisterOperand | ImmediateOperand;
+
+export interface Composite extends Named {
+  readonly parts: readonly Operand[];
+  /** Of the word type, in terms of the parts. */
+  readonly value: Expression;
+  /** Runs of bits in the head: the number that a form supplies to the instruction's encoding. */
+  readonly fields: readonly { readonly name: string; readonly from: number; readonly bits: number }[];
+  readonly forms: readonly CompositeForm[];
+  /** The most bytes that it adds to an instruction. */
+  readonly bytes: number;
+  /** What it is to an expression, given the operands that are its parts. */
+  bind(parts: readonly Operand[]): Binding;
+}
+
+export interface CompositeForm {
+  readonly span: Span;
+  /** The parts, as narrow as this form needs them. */
+  readonly operands: readonly Operand[];
+  readonly syntax: readonly (string | number)[] | undefined;
+  /** The head as a unit of its own, then the bytes that it adds. */
+  readonly encoding: Encoding | undefined;
+}
 
 /** `bits` bits of the instruction word from bit `at` up hold the operand's bits from `from` up. */
 export interface Field {
@@ -178,12 +216,15 @@ export interface Field {
   readonly bits: number;
 }
 
+/** A field of a composite's first part holds bits of its head. The bytes that composites add follow these. */
 export interface Encoding {
   readonly bytes: number;
   /** The bits that are fixed, and their values. */
   readonly mask: bigint;
   readonly value: bigint;
   readonly fields: readonly Field[];
+  /** The bytes, by their offset in memory, that are left out if they hold nothing but their fixed bits. */
+  readonly optional: { readonly at: number; readonly bytes: number } | undefined;
 }
 
 export interface Instruction extends Named {
@@ -255,7 +296,8 @@ export const ADDRESSING = [
 export type Addressing = (typeof ADDRESSING)[number];
 
 export type PatternVariable =
-  | { readonly kind: "register"; readonly type: Type }
+  /** With `composite`, any word that is to be passed as such an operand. */
+  | { readonly kind: "register"; readonly type: Type; readonly composite?: Composite }
   /** Any constant, or one that fits `immediate`. */
   | { readonly kind: "constant"; readonly immediate: Immediate | undefined }
   | { readonly kind: "symbol"; readonly addressing: Addressing }

@@ -5,10 +5,11 @@ import { typeName } from "../../backend/target/types.ts";
 import type { Binding } from "../language/typer.ts";
 import { identifierOf } from "../read/scalars.ts";
 import { entriesOf, type Located, type Text } from "../read/values.ts";
+import { partsFor } from "./composites.ts";
 import type { Context } from "./context.ts";
 import type { Access, Operand } from "./model.ts";
 import { wholeClass } from "./registers.ts";
-import { mapAll, together } from "./table.ts";
+import { mapAll } from "./table.ts";
 
 export function isWritten(operand: Operand): boolean {
   return operand.kind === "register" && operand.access !== "in";
@@ -18,16 +19,33 @@ export function isRead(operand: Operand): boolean {
   return operand.kind === "immediate" || operand.access === "in" || operand.access === "inout";
 }
 
+/** Whether it can have only one value, so that syntax and encoding may leave it out. */
+export function isFixed(operand: Operand): boolean {
+  return operand.kind === "register"
+    ? operand.class.registers.length === 1
+    : operand.immediate.min === operand.immediate.max;
+}
+
 /** In the order that they are declared. `subsets` allows classes that are `within` others. */
 export function readOperands(
   declared: Located<Record<string, string>> | undefined,
   subsets: boolean,
   context: Context,
 ): Operand[] {
-  return mapAll(entriesOf(declared), ([name, kind], index) => {
-    if (index === MAX_OPERANDS) fail(name.span, `an instruction may have at most ${MAX_OPERANDS} operands`);
-    return readOperand(name, kind, subsets, context);
-  });
+  let count = 0;
+  return mapAll(entriesOf(declared), ([name, kind]) => {
+    const operands = readWithParts(name, kind, subsets, context);
+    if (count <= MAX_OPERANDS && (count += operands.length) > MAX_OPERANDS)
+      fail(name.span, `an instruction may have at most ${MAX_OPERANDS} operands`);
+    return operands;
+  }).flat();
+}
+
+/** One operand, or the parts of a composite one. */
+export function readWithParts(name: Text, kind: Text, subsets: boolean, context: Context): Operand[] {
+  return context.composites.has(kind.text)
+    ? partsFor(name, context.composites.get(kind))
+    : [readOperand(name, kind, subsets, context)];
 }
 
 // operand = ["out" | "inout" | "temp"] ["early"] class [type] | immediate
@@ -49,6 +67,7 @@ export function readOperand(name: Text, declaration: Text, subsets: boolean, con
     const known = [
       ...context.classes.names(),
       ...context.immediates.names(),
+      ...context.composites.names(),
       "out",
       "inout",
       "temp",
@@ -78,6 +97,16 @@ export function bindingsOf(operands: readonly Operand[], { word }: Context): [st
   ]);
 }
 
+/** The same, and the value of each composite among them. */
+export function bindingsWithComposites(operands: readonly Operand[], context: Context): [string, Binding][] {
+  const wholes = operands.flatMap(({ partOf }, at): [string, Binding][] =>
+    partOf?.index === 0
+      ? [[partOf.name, partOf.composite.bind(operands.slice(at, at + partOf.composite.parts.length))]]
+      : [],
+  );
+  return [...bindingsOf(operands, context), ...wholes];
+}
+
 /** The names in braces, other than `mnemonic`. */
 export function placeholdersOf(syntax: Text): Text[] {
   const names = syntax.pieces(/(?<=\{)[^{}]*(?=\})/g);
@@ -90,7 +119,24 @@ export function readSyntax(
   mnemonic: string,
   operands: readonly Operand[],
 ): (string | number)[] {
-  const names = operands.map(({ name }) => name);
+  const parts = readSyntaxParts(syntax, mnemonic, operands);
+  const [first] = parts;
+  if (
+    typeof first === "string" &&
+    /^[A-Za-z_][\w.]*/.test(first) &&
+    (parts.length === 1 || first.includes(" "))
+  )
+    return parts;
+  fail(syntax.span, "the syntax must start with the mnemonic, and a space before any operand");
+}
+
+/** A composite operand stands at the position of its first part. */
+export function readSyntaxParts(
+  syntax: Text,
+  mnemonic: string,
+  operands: readonly Operand[],
+): (string | number)[] {
+  const names = operands.map(({ name, partOf }) => partOf?.name ?? name);
   const parts: (string | number)[] = [];
   const pieces = mapAll(syntax.pieces(/\{[^{}]*\}|[^{}]+|[{}]/g), ({ text, span }) => {
     if (text === "{mnemonic}") return mnemonic;
@@ -105,25 +151,29 @@ export function readSyntax(
     if (typeof piece === "string" && typeof parts.at(-1) === "string") parts[parts.length - 1] += piece;
     else parts.push(piece);
   }
-  together(
-    () => {
-      const [first] = parts;
-      if (
-        typeof first === "string" &&
-        /^[A-Za-z_][\w.]*/.test(first) &&
-        (parts.length === 1 || first.includes(" "))
-      )
-        return;
-      fail(syntax.span, "the syntax must start with the mnemonic, and a space before any operand");
-    },
-    () =>
-      mapAll(
-        names,
-        (name, index) =>
-          parts.includes(index) || fail(syntax.span, `the syntax leaves out the operand '${name}'`),
-      ),
-  );
+  mapAll(operands, (operand, index) => {
+    if (parts.includes(index) || (operand.partOf ? operand.partOf.index > 0 : isFixed(operand))) return;
+    fail(syntax.span, `the syntax leaves out the operand '${names[index]}'`);
+  });
   return parts;
+}
+
+/** A syntax with each composite spelt out, in the first of its forms that `suits` the parts from `at` on. */
+export function flatSyntax(
+  {
+    syntax = [],
+    operands,
+  }: { readonly syntax?: readonly (string | number)[]; readonly operands: readonly Operand[] },
+  suits: (part: Operand, position: number) => boolean = (part) => !isFixed(part),
+): (string | number)[] {
+  return syntax.flatMap((at) => {
+    const partOf = typeof at === "number" ? operands[at].partOf : undefined;
+    if (typeof at === "string" || partOf === undefined) return at;
+    const spelt = partOf.composite.forms.filter((form) => form.syntax);
+    const form =
+      spelt.find((each) => each.operands.every((part, index) => suits(part, at + index))) ?? spelt[0];
+    return (form.syntax ?? []).map((piece) => (typeof piece === "number" ? at + piece : piece));
+  });
 }
 
 export function mnemonicOf(syntax: readonly (string | number)[]): string {

@@ -130,6 +130,8 @@ function readKind(text: Text, context: Context): Declared {
     const immediate = kind.text === "constant" ? undefined : context.immediates.get(kind);
     return [{ kind: "constant", immediate }, written && context.typeOf(written)];
   }
+  if (context.composites.has(text.text))
+    return [{ kind: "register", type: context.word, composite: context.composites.get(text) }, context.word];
   const addressing = ADDRESSING.find((each) => each === text.text);
   if (addressing) return [{ kind: "symbol", addressing }, context.word];
   if (text.text === "ptr" || parseType(text.text))

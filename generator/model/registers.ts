@@ -98,6 +98,7 @@ export class RegisterFile {
         aliases: [],
         constant: undefined,
         dwarf: dwarf === undefined ? undefined : dwarf + index,
+        optionalUnit: value.optionalUnit && choiceOf(value.optionalUnit, ["present", "absent"]),
         parts: [],
         units: [],
       };

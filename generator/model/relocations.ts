@@ -9,6 +9,7 @@ import { choiceOf, flagOf, identifierOf, integerOf } from "../read/scalars.ts";
 import type { Text } from "../read/values.ts";
 import { requireConstant } from "./arguments.ts";
 import type { Context } from "./context.ts";
+import { byteOffsetOf } from "./encoding.ts";
 import type { Patch, Relocation } from "./machine-code.ts";
 import type { Encoding, Immediate, Named, Operand } from "./model.ts";
 import { mapAll, together } from "./table.ts";
@@ -45,8 +46,9 @@ export function buildRelocations(users: readonly User[], context: Context): Relo
       return place ? [{ ...place, at, value }] : [];
     };
     const kinds = immediates.filter(({ relocations }) => relocations.includes(name.text));
-    if (kinds.length > 0 && keys.bits)
-      fail(name.span, `${name.text} fills '${kinds[0].name}', so it cannot have 'bits'`);
+    if (keys.bits) requireWholeBytes(integerOf(keys.bits, 1, 64), name, users, context);
+    if (!keys.bits && keys.value && inComposite(name, context))
+      fail(name.span, `${name.text} fills a part of a composite, so it needs 'bits'`);
     const [check, own, also, data] = together(
       () => keys.check && read(keys.check, I1),
       () => (keys.value && !keys.bits ? patchesOf(kinds, 0, keys.value) : []),
@@ -79,6 +81,34 @@ export function buildRelocations(users: readonly User[], context: Context): Relo
   return table.all().filter(({ name, patches, data }) => patches.length > 0 || data || hints.includes(name));
 }
 
+function inComposite({ text }: Text, { composites }: Context): boolean {
+  const parts = composites.all().flatMap(({ forms }) => forms.flatMap(({ operands }) => operands));
+  return parts.some((part) => part.kind === "immediate" && part.immediate.relocations.includes(text));
+}
+
+/** A relocation of data stands at the bytes of the operand that it fills. */
+function requireWholeBytes(bits: number, name: Text, users: readonly User[], context: Context): void {
+  for (const { operands, encoding, name: user } of users) {
+    operands.forEach((operand, position) => {
+      if (
+        operand.kind !== "immediate" ||
+        operand.partOf ||
+        !operand.immediate.relocations.includes(name.text)
+      )
+        return;
+      if (
+        operand.immediate.bits === bits &&
+        byteOffsetOf(encoding, position, context.bigEndian) !== undefined
+      )
+        return;
+      fail(
+        name.span,
+        `${name.text} has 'bits', so it cannot fill '${operand.immediate.name}' in '${user}', which is not ${bits} bits in whole bytes`,
+      );
+    });
+  }
+}
+
 /** The bits that hold an operand of these kinds, which must be the same in every instruction. */
 function placeOf(
   kinds: readonly Immediate[],
@@ -87,11 +117,25 @@ function placeOf(
 ): Omit<Patch, "at" | "value"> | undefined {
   const places = users.flatMap((user) =>
     user.operands.flatMap((operand, position) => {
-      if (operand.kind !== "immediate" || !kinds.includes(operand.immediate)) return [];
+      if (
+        operand.kind !== "immediate" ||
+        operand.partOf ||
+        !kinds.some(({ id }) => id === operand.immediate.id)
+      )
+        return [];
       const fields = user.encoding.fields
         .filter((field) => field.operand === position)
         .map((field) => ({ ...field, operand: 0 }));
-      return [{ user, place: { bytes: user.encoding.bytes, fields, immediate: operand.immediate } }];
+      return [
+        {
+          user,
+          place: {
+            bytes: user.encoding.bytes,
+            fields,
+            immediate: kinds.find(({ id }) => id === operand.immediate.id) as Immediate,
+          },
+        },
+      ];
     }),
   );
   const key = ({ place }: (typeof places)[number]): string => JSON.stringify([place.bytes, place.fields]);

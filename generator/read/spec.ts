@@ -14,13 +14,14 @@ import { MAX_VALUES } from "./yaml.ts";
 
 // prettier-ignore
 const NAMED = [
-  "features", "cpus", "itineraries", "subRegisters", "registers", "classes", "banks", "operands", "functions",
+  "features", "cpus", "itineraries", "subRegisters", "registers", "classes", "banks", "operands", "composites", "functions",
   "formats", "instructions", "shortForms", "abis", "relocations", "memory",
 ] as const;
 const LISTED = ["patterns", "aliases", "refusedFeatures", "examples"] as const;
 const SINGLE = [
   "byteOrder",
   "pointerBits",
+  "unalignedAccess",
   "elf",
   "assembly",
   "floats",

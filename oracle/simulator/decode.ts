@@ -15,13 +15,13 @@ export function decodeAt(cpu: Cpu, address: number): Instruction {
   const available = fetchable(cpu, address);
   if (available === 0) fault(Signal.BadAccess, `jump to ${hex(address)}, which holds no code`);
   const start = At.Guest + address;
-  if (decoder.decode(cpu.memory.bytes, start, start + available) === 0)
-    fault(Signal.IllegalInstruction, "illegal instruction");
-  return decodedAt(cpu, address);
+  const size = decoder.decode(cpu.memory.bytes, start, start + available);
+  if (size === 0) fault(Signal.IllegalInstruction, "illegal instruction");
+  return decodedAt(cpu, address, size);
 }
 
 /** What the decoder holds, as an instruction at `address`. */
-export function decodedAt(cpu: Cpu, address: number): Instruction {
+export function decodedAt(cpu: Cpu, address: number, size: number): Instruction {
   const { decoder } = cpu;
   const { forms } = cpu.target.machineCode;
   const form = decoder.instruction.opcode - FIRST_TARGET_OPCODE;
@@ -32,9 +32,9 @@ export function decodedAt(cpu: Cpu, address: number): Instruction {
   const operands = behaviour.operands.map(({ kind }, position) =>
     kind === "relative"
       ? BigInt.asUintN(cpu.wordBits, BigInt(address + full.values[position]))
-      : exactValue(full, position),
+      : exactValue(full, position) + BigInt((decoder.fromNext >> position) & 1 ? address + size : 0),
   );
-  return new Instruction(cpu, address, form, behaviour, operands);
+  return new Instruction(cpu, address, size, form, behaviour, operands);
 }
 
 /** The bytes and the text of the instruction at an address, as `dis` shows them. */

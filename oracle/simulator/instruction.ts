@@ -34,11 +34,12 @@ export class Instruction {
   constructor(
     readonly cpu: Cpu,
     readonly address: number,
+    size: number,
     readonly form: number,
     readonly behaviour: Behaviour,
     readonly operands: readonly bigint[],
   ) {
-    this.next = address + cpu.target.machineCode.forms[form].bytes;
+    this.next = address + size;
     let [target, always, links] = [NOWHERE, false, false];
     for (const effect of behaviour.effects) {
       if (effect.kind === "jump") {

@@ -1,6 +1,8 @@
 /** Tries instructions out on the reference simulator, without encoding them. */
+import { Diagnostics } from "../../backend/diagnostics.ts";
+import { Encoder } from "../../backend/object/encoder.ts";
 import { passes } from "../../backend/target/features.ts";
-import { setExact, type Form } from "../../backend/target/machine-code.ts";
+import { type Form, formTaking, setExact } from "../../backend/target/machine-code.ts";
 import { FIRST_TARGET_OPCODE } from "../../backend/target/operations.ts";
 import { Cpu, type SimulatedTarget } from "../simulator/cpu.ts";
 import { decodedAt } from "../simulator/decode.ts";
@@ -27,6 +29,7 @@ export class Probe {
   /** The positions of the forms that have an encoding under the features. */
   readonly encoded: readonly number[];
   readonly forms: readonly Form[];
+  private readonly encoder: Encoder;
   private callsSystem = false;
 
   constructor(target: SimulatedTarget, features: Uint8Array) {
@@ -35,12 +38,13 @@ export class Probe {
     this.cpu.memory.map(0, this.memorySize, Access.All);
     this.cpu.onSystemCall = () => (this.callsSystem = true);
     this.forms = target.machineCode.forms;
+    this.encoder = new Encoder(target.machineCode, () => undefined);
     this.encoded = [...this.forms.keys()].filter(
       (form) => this.forms[form].bytes > 0 && passes(this.forms[form].test, features),
     );
   }
 
-  /** Undefined if it has no meaning. */
+  /** Undefined if it has no meaning, or these operands have no encoding. */
   place({ form, values }: Step, address: number, target: number): Instruction | undefined {
     const { instruction } = this.cpu.decoder;
     const { relative } = this.forms[form];
@@ -48,7 +52,14 @@ export class Probe {
     values.forEach((value, position) =>
       setExact(instruction, position, position === relative ? BigInt(target - address) : value),
     );
-    return unlessStopped(() => decodedAt(this.cpu, address));
+    const { composites } = this.forms[form];
+    // What counts from the next instruction would differ with the encodings that an assembler picks.
+    const isPlain = ({ at, kind: { encodings } }: (typeof composites)[number]): boolean =>
+      encodings[formTaking(encodings, instruction, at)]?.relative === -1;
+    const size =
+      composites.every(isPlain) &&
+      new Diagnostics().attempt(() => this.encoder.encode(this.forms[form], instruction));
+    return size ? unlessStopped(() => decodedAt(this.cpu, address, size)) : undefined;
   }
 
   /** Undefined if it faults. */
