@@ -1,5 +1,6 @@
 /** What the compiler knows of a target. `gen` writes one `CompilerTarget` for each spec. */
 import type { Inst, Operand, Register } from "../mir/operand.ts";
+import type { BankInfo, Mappings } from "./banks.ts";
 import type { FeatureTest } from "./features.ts";
 import type { Plan } from "./legalization.ts";
 import type { Op, Opcode } from "./operations.ts";
@@ -16,6 +17,7 @@ export interface CompilerTarget {
   readonly alignments: readonly { readonly bytes: number; readonly when: FeatureTest }[];
   readonly registers: readonly RegisterInfo[];
   readonly classes: readonly ClassInfo[];
+  readonly banks: readonly BankInfo[];
   /** By opcode, less `FIRST_TARGET_OPCODE`. */
   readonly instructions: readonly InstructionInfo[];
   readonly operators: readonly string[];
@@ -30,6 +32,8 @@ export interface CompilerTarget {
   readonly sizeFeature: number;
   /** Says how each generic operation is carried out under the given features. */
   plan(plan: Plan, has: Uint8Array): void;
+  /** Says in which banks each generic operation can be carried out under the given features. */
+  mappings(mappings: Mappings, has: Uint8Array): void;
   /** Emits target instructions for a generic one. False if no rule matches. */
   select(matcher: Matcher, inst: Inst): boolean;
 }

@@ -6,6 +6,7 @@ export * from "./machine-code.ts";
 export * from "./operations.ts";
 export type { ItineraryInfo, Timing } from "./timing.ts";
 export * from "./types.ts";
+export * from "./banks.ts";
 export * from "./compiler.ts";
 export * from "./legalization.ts";
 export * from "../mir/operand.ts";

@@ -4,6 +4,9 @@
  * The type belongs to the instruction, not to its values. An operation at `iN` reads the low N bits of its
  * inputs and defines the low N bits of its result; any bits above them are unspecified. Operands are listed
  * results first.
+ *
+ * At a vector type, the operations up to `UnsignedToF` work lane by lane. A comparison then fills each lane with
+ * ones or with zeros, and the condition of a `Select` is such a vector.
  */
 // prettier-ignore
 export enum Op {
@@ -21,6 +24,20 @@ export enum Op {
   FAdd, FSub, FMul, FDiv, FMin, FMax, CopySign, FNeg, FAbs, FSqrt, Fma, FMulAdd,
   // result, a. The instruction's source type is that of a.
   SExt, ZExt, Trunc, Bitcast, FConvert, FToSigned, FToUnsigned, SignedToF, UnsignedToF,
+  // On vectors alone. result, scalar: the scalar in every lane.
+  Splat,
+  // scalar result, vector, constant position; and result, vector, scalar, constant position
+  Lane, SetLane,
+  // result, a, b. The lanes of the low or the high halves, taken in turn; the even lanes of a and then of b.
+  ZipLow, ZipHigh, Unzip,
+  // result, a, constant count. The lanes that come in at the top are unspecified.
+  SlideDown,
+  // result, a, a vector with the position in a of each lane
+  Permute,
+  // scalar result, a: the top bit of each lane; and all lanes combined.
+  Signs, ReduceAdd, ReduceAnd, ReduceOr, ReduceXor, ReduceSMin, ReduceSMax, ReduceUMin, ReduceUMax,
+  // result, the position of its name among the target's intrinsics, inputs
+  Intrinsic,
   // result, high, low
   Concat,
   // result, address. The extending loads read their source type from memory.
@@ -33,6 +50,8 @@ export enum Op {
   // old value, address, expected, replacement
   CompareSwap,
   Fence,
+  // As `Intrinsic`, but for its effect, with no result.
+  Perform,
   // a, b, block. In the order of the integer comparisons; a Jump follows.
   BranchEq, BranchNe, BranchUlt, BranchUle, BranchSlt, BranchSle,
   // block
@@ -59,6 +78,8 @@ export enum Op {
   Unreachable,
 
   // Legalization removes these:
+  // result, then a scalar for each lane
+  Pack,
   // index into the function's `assemblies`. Arguments precede it and Results follow it.
   InlineAssembly,
   // i1 condition, block. A Jump follows.
@@ -87,7 +108,7 @@ export enum Op {
 export type Opcode = number;
 
 /** Target instructions are numbered from here, in spec order. */
-export const FIRST_TARGET_OPCODE = 128;
+export const FIRST_TARGET_OPCODE = 256;
 
 /** The name of an operation in specs, machine IR and messages. */
 export function operationName(op: Op): string {
@@ -157,6 +178,18 @@ export function comparisonOf(branch: Op): Op {
 /** The integer comparison that, with its operands swapped, gives the opposite answer. */
 export function oppositeSwapped(comparison: Op): Op {
   return Op.Eq + ((comparison - Op.Eq) ^ 1);
+}
+
+/** What each reduction combines lanes with. */
+// prettier-ignore
+export const REDUCTIONS: ReadonlyMap<Op, Op> = new Map([
+  [Op.ReduceAdd, Op.Add], [Op.ReduceAnd, Op.And], [Op.ReduceOr, Op.Or], [Op.ReduceXor, Op.Xor],
+  [Op.ReduceSMin, Op.SMin], [Op.ReduceSMax, Op.SMax], [Op.ReduceUMin, Op.UMin], [Op.ReduceUMax, Op.UMax],
+]);
+
+/** Whether an operation on a vector gives a scalar. */
+export function leavesVector(op: Op): boolean {
+  return op === Op.Lane || (op >= Op.Signs && op <= Op.ReduceUMax);
 }
 
 /** What each atomic update does to the value in memory. */

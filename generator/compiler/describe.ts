@@ -3,6 +3,7 @@ import { Diagnostics } from "../../backend/diagnostics.ts";
 import { Extension, HUGE, ODD, Way } from "../../backend/target/legalization.ts";
 import { Op } from "../../backend/target/operations.ts";
 import { NO_TYPE, typeName } from "../../backend/target/types.ts";
+import { describeBanks } from "../banks/describe.ts";
 import type { Condition, Encoding, Instruction, Model, Operand, Register } from "../model/model.ts";
 import { conditionOf } from "./conditions.ts";
 import { traitNames } from "./emit-instructions.ts";
@@ -38,7 +39,8 @@ function list(registers: readonly Register[]): string {
   return registers.map(({ printed }) => printed).join(" ");
 }
 
-export function describeRegisters({ registers, classes, banks, abis }: Model): string[] {
+export function describeRegisters(model: Model): string[] {
+  const { registers, classes, abis } = model;
   return [
     ...registers.map(({ name, printed, aliases, bits, number, constant, parts }) =>
       [
@@ -51,12 +53,7 @@ export function describeRegisters({ registers, classes, banks, abis }: Model): s
       `class ${name}: ${types.map(({ type, condition }) => typeName(type) + when(condition).slice(1)).join(", ")}`,
       `  ${list(members)}`,
     ]),
-    ...banks.map(({ name, classes: covered, copyCosts }) =>
-      [
-        `bank ${name}: ${covered.map((each) => each.name).join(" ")}`,
-        ...[...copyCosts].map(([to, cost]) => `a copy to ${to} costs ${cost}`),
-      ].join(", "),
-    ),
+    ...describeBanks(model),
     ...abis.flatMap((abi) => [
       `abi ${abi.name}${when(abi.condition)}`,
       `  stack ${abi.stackPointer.printed} aligned to ${abi.stackAlignment}, frame ${abi.framePointer.printed}, link ${abi.link.printed}, scratch ${abi.scratch.printed}`,

@@ -1,12 +1,11 @@
-/** The `registers` module: typed registers, classes, banks and immediates. */
+/** The `registers` module: typed registers, classes and immediates. */
 import { cite, commentText, type GeneratedModule } from "../emit/module.ts";
-import { identifiersOf } from "../emit/identifiers.ts";
 import { constantOf, enumOf, indented } from "../emit/structures.ts";
 import type { Model, Register, RegisterClass } from "../model/model.ts";
 import { importsFor, textOf, typeCode, type Names } from "./names.ts";
 
 export function registersModule(model: Model, names: Names): GeneratedModule {
-  const { registers, classes, immediates, banks } = model;
+  const { registers, classes, immediates } = model;
   const within = (inner: RegisterClass): RegisterClass[] =>
     classes.filter((outer) => inner.registers.every((register) => outer.registers.includes(register)));
   const typeOf = (register: Register): string =>
@@ -21,10 +20,6 @@ export function registersModule(model: Model, names: Names): GeneratedModule {
     enumOf(
       "Class",
       classes.map(({ id, span }) => ({ name: names.classes[id], doc: cite(span) })),
-    ),
-    enumOf(
-      "Bank",
-      identifiersOf(banks, "pascal").map((name, id) => ({ name, doc: cite(banks[id].span) })),
     ),
     [
       "\n// An operand of a class is also one of every class that contains it.",
@@ -79,7 +74,7 @@ export function registersModule(model: Model, names: Names): GeneratedModule {
   ];
   return {
     name: "registers",
-    description: `The registers, classes, banks and kinds of immediate of ${model.name}.`,
+    description: `The registers, classes and kinds of immediate of ${model.name}.`,
     entry: false,
     statements: [
       ...importsFor(textOf(statements), { "./features.ts": { values: ["Feature"] } }),

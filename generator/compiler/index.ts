@@ -3,6 +3,7 @@ import type { Diagnostics } from "../../backend/diagnostics.ts";
 import { Trait } from "../../backend/target/compiler.ts";
 import { Op } from "../../backend/target/operations.ts";
 import { integerType } from "../../backend/target/types.ts";
+import { banksModule } from "../banks/emit.ts";
 import type { GeneratedModule } from "../emit/module.ts";
 import { constantOf, indented } from "../emit/structures.ts";
 import type { Abi, Model, PassingRule } from "../model/model.ts";
@@ -24,6 +25,7 @@ export function compilerModules(model: Model, diagnostics: Diagnostics): Generat
   const rules = rulesOf(model, diagnostics);
   const typed = [
     registersModule(model, names),
+    banksModule(model, rules, names),
     instructionsModule(model, names),
     buildersModule(model, names),
   ];
@@ -59,7 +61,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
         "passes: [],",
         `lowOperator: ${lowOperatorOf(model, rules)},`,
         `sizeFeature: ${names.checks({ requires: model.features.slice(-1), unless: [] }, "")[0].slice(1, -1)},`,
-        ...["registers", "classes", "instructions", "abis", "itineraries", "plan", "select"].map(
+        ...["registers", "classes", "banks", "instructions", "abis", "itineraries", "plan", "mappings", "select"].map(
           (name) => `${name},`,
         ),
       ]),
@@ -67,6 +69,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
     ]),
   ];
   const modules = {
+    "./banks.ts": { values: ["banks", "mappings"] },
     "./features.ts": { values: ["Feature"] },
     "./instructions.ts": { values: ["instructions"] },
     "./itineraries.ts": { values: ["itineraries"] },

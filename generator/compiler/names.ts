@@ -1,5 +1,5 @@
 /** How generated compiler modules spell the things of a spec. */
-import { NO_TYPE, typeName, type Type } from "../../backend/target/types.ts";
+import { isVector, laneCount, laneOf, NO_TYPE, typeName, type Type } from "../../backend/target/types.ts";
 import { HUGE, ODD } from "../../backend/target/legalization.ts";
 import type { StatementStructures } from "ts-morph";
 import { featureCodes } from "../emit/features.ts";
@@ -66,6 +66,7 @@ export class Names {
 
 export function typeCode(type: Type): string {
   if (type === NO_TYPE) return "NO_TYPE";
+  if (isVector(type)) return `vectorType(${laneCount(type)}, ${typeCode(laneOf(type))})`;
   return /^(i1|i8|i16|i32|i64|i128|f\d+)$/.test(typeName(type))
     ? typeName(type).toUpperCase()
     : `integerType(${type})`;
@@ -77,12 +78,12 @@ export function rowCode(type: Type): string {
 }
 
 const INTERFACE_TYPES =
-  `AbiInfo ClassInfo CompilerTarget Emitter Inst InstructionInfo Matcher Operand OperandInfo Plan
-  Register RegisterInfo Rewriter Type`.split(/\s+/);
+  `AbiInfo BankInfo ClassInfo CompilerTarget Emitter Inst InstructionInfo Matcher Operand OperandInfo Plan
+  Mappings PartialMapping Register RegisterInfo Rewriter Type ValueMapping`.split(/\s+/);
 const INTERFACE_VALUES =
   `asInteger bitsOf by byCall byRewrite byRule byWidening Extension F32 F64 F128 foldInteger halfOf
-  HUGE I1 I8 I16 I32 I64 I128 integerType isConstant isSymbol NO_INST NO_TYPE NO_WAY ODD Op registerOperand small Trait
-  Way`.split(/\s+/);
+  HUGE I1 I8 I16 I32 I64 I128 integerType isConstant isSymbol NO_BANK NO_INST NO_TYPE NO_WAY ODD Op registerOperand small Trait
+  vectorType Way`.split(/\s+/);
 
 /** Imports, from each module, those of its names that `code` mentions. */
 export function importsFor(

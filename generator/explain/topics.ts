@@ -3,6 +3,7 @@ import { Diagnostics, fail, nearestMatch, positionOf, type Span } from "../../ba
 import { HUGE, ODD, Way } from "../../backend/target/legalization.ts";
 import { operationName } from "../../backend/target/operations.ts";
 import { I1 } from "../../backend/target/types.ts";
+import { describeMappings } from "../banks/describe.ts";
 import { gapsOf } from "../compiler/completeness.ts";
 import { configurationOf, follows, maskOf, type FeatureMask } from "../compiler/conditions.ts";
 import {
@@ -37,7 +38,7 @@ export class Explainer {
   }
 
   banks(): string[] {
-    return describeRegisters(this.model);
+    return [...describeRegisters(this.model), ...describeMappings(this.model, this.rules)];
   }
 
   gaps(): string[] {

@@ -125,9 +125,12 @@ export interface RegisterClass extends Named {
 
 export interface Bank extends Named {
   readonly id: number;
+  /** Those that it lists. `generator/banks` finds all that it covers. */
   readonly classes: readonly RegisterClass[];
   /** The cost of a copy to another bank, by its name. */
   readonly copyCosts: ReadonlyMap<string, number>;
+  /** The bank whose spare registers may take its spilled values, and when. */
+  readonly spillsTo: { readonly bank: string; readonly condition: Condition } | undefined;
 }
 
 /** A kind of operand that is a number in the instruction. */

@@ -1,6 +1,7 @@
 /** Registers, their classes and their banks. */
 import { fail, nearestMatch } from "../../backend/diagnostics.ts";
-import { bitsOf, integerType, MAX_INTEGER_BITS, typeName } from "../../backend/target/types.ts";
+import * as types from "../../backend/target/types.ts";
+import { bitsOf, integerType, isFloat, MAX_INTEGER_BITS, typeName, type Type } from "../../backend/target/types.ts";
 import {
   bigintOf,
   choiceOf,
@@ -207,24 +208,34 @@ export function classTable(context: Context): Table<EntryOf<"classes">, Register
       if (outside) fail(listed, `${outside.name} is not in ${whole.name}`);
       return { ...whole, ...head, id: SUBSET };
     }
-    const types = mapAll(value.types, (item) => {
+    const held = mapAll(value.types, (item) => {
       const written = item instanceof Text ? item : item.type;
-      const type = context.typeOf(written);
-      if (bitsOf(type) > bits)
-        fail(written.span, `${typeName(type)} does not fit in registers of ${bits} bits`);
-      return {
-        type,
-        condition: item instanceof Text ? context.conditionOf(value) : context.conditionOf(value, item),
-      };
-    });
-    if (types.length === 0) types.push({ type: integerType(bits), condition: context.conditionOf(value) });
+      const condition = item instanceof Text ? context.conditionOf(value) : context.conditionOf(value, item);
+      return typesNamed(written, bits, context).map((type) => ({ type, condition }));
+    }).flat();
+    if (held.length === 0) held.push({ type: integerType(bits), condition: context.conditionOf(value) });
     return {
       ...head,
       id: -1,
-      types: types.filter(({ type }, index) => types.findIndex((other) => other.type === type) === index),
+      types: held.filter(({ type }, index) => held.findIndex((other) => other.type === type) === index),
       rest: choiceOf(value.rest, ["zeros", "ones", "keep"]),
     };
   });
+}
+
+/** A type by its name; or all of a kind that fit in `bits` bits, the widest first. A vector must fill them. */
+function typesNamed(written: Text, bits: number, context: Context): Type[] {
+  const [, kind, vector] = /^(integer|float)( +vector)?$/.exec(written.text) ?? [];
+  const scalars = vector ? types.LANE_TYPES : [types.I128, types.F128, ...types.LANE_TYPES];
+  const ofKind = scalars.filter((type) => isFloat(type) === (kind === "float"));
+  const named = !kind
+    ? [context.typeOf(written)]
+    : vector
+      ? ofKind.flatMap((lane) => types.parseType(`v${bits / bitsOf(lane)}${typeName(lane)}`) ?? [])
+      : ofKind.sort((a, b) => b - a);
+  const fitting = named.filter((type) => bitsOf(type) <= bits);
+  if (fitting.length > 0) return fitting;
+  fail(written.span, `${kind ? `no ${written.text} fits` : `${typeName(named[0])} does not fit`} in registers of ${bits} bits`);
 }
 
 /** A class that the compiler may see. */
@@ -244,15 +255,18 @@ export function buildBanks(context: Context): Bank[] {
         fix: "rename one, so that machine IR shows which is meant",
       });
     }
-    const [members, costs] = together(
+    const known = (other: Text): string => {
+      if (!table.has(other.text)) table.get(other);
+      if (other.text === name.text) fail(other.span, "this must be another bank");
+      return other.text;
+    };
+    const [members, costs, spillsTo] = together(
       () => mapAll(value.classes, (member) => wholeClass(member, context)),
       () =>
-        mapAll(entriesOf(value.copyCost), ([other, cost]): [string, number] => {
-          if (!table.has(other.text)) table.get(other);
-          return [other.text, integerOf(cost)];
-        }),
+        mapAll(entriesOf(value.copyCost), ([other, cost]) => [known(other), integerOf(cost)] as const),
+      () => value.spillTo && { bank: known(value.spillTo.bank), condition: context.conditionOf(value.spillTo) },
     );
-    return { name: identifierOf(name), span: name.span, id: -1, classes: members, copyCosts: new Map(costs) };
+    return { name: identifierOf(name), span: name.span, id: -1, classes: members, copyCosts: new Map(costs), spillsTo };
   });
   return numbered(table.all());
 }
