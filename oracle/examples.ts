@@ -2,7 +2,7 @@
 import { assemble } from "../backend/assembler/assemble.ts";
 import { Diagnostics, fail, UserError } from "../backend/diagnostics.ts";
 import { ElfFile } from "../backend/object/elf-reader.ts";
-import { TableType } from "../backend/object/elf.ts";
+import { holdsRelocations } from "../backend/object/elf.ts";
 import { changedFeatures, resolveFeatures } from "../backend/target/features.ts";
 import type { MachineCode } from "../backend/target/machine-code.ts";
 import type { Example, Place, Setting } from "../generator/model/examples.ts";
@@ -67,7 +67,7 @@ function bytesOf({ text }: Example, code: MachineCode, features: Uint8Array): Ui
     const [{ message, fix }] = error.diagnostics;
     fail(text.span, message, { fix });
   }
-  if (object.sections.some(({ type }) => type === TableType.Relocations)) {
+  if (object.sections.some(holdsRelocations)) {
     fail(text.span, "an example is not linked, so it cannot use a symbol", {
       fix: "write a branch's target as in .+8",
     });
@@ -107,7 +107,9 @@ function checkEffects(
   const snapshot = (): Map<string, bigint> =>
     new Map([
       ...registers.all.flatMap(({ whole }, id) =>
-        whole === id ? [[cpu.target.machineCode.registers[id][0], registers.read(id)] as const] : [],
+        whole === id && id < cpu.target.simulation.registers.length
+          ? [[cpu.target.machineCode.registers[id][0], registers.read(id)] as const]
+          : [],
       ),
       ...changes.stores.map(
         ({ address, bytes: size }) =>

@@ -60,10 +60,11 @@ export class Assembler {
     this.conditions = new Conditions(this);
     this.sections = new Sections(this);
     this.macros = new Macros(this);
+    const symbols = symbolDirectives(this);
     const tables = [
       dataDirectives(this),
-      symbolDirectives(this),
-      settingDirectives(this),
+      symbols,
+      settingDirectives(this, symbols),
       this.sections.directives,
       this.conditions.directives,
       this.macros.directives,

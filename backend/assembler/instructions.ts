@@ -20,6 +20,8 @@ import { underOperator } from "../object/printer.ts";
 import { marksWithDollar, type Spelling, spellingsOf } from "./syntax.ts";
 import { Char, Class, CLASSES, type Scanner } from "./scanner.ts";
 import { isNumber, type Value } from "./values.ts";
+import { Expansions } from "../object/forms.ts";
+import type { Word } from "./words.ts";
 
 /** Why a form does not fit. Of two that fail at one place, the later reason says more. */
 enum Miss {
@@ -71,11 +73,20 @@ export class InstructionReader {
         const { object } = this.assembler;
         if (this.hinted) object.current.patchedUpTo = object.current.data.length + 1;
         object.instruction(instruction);
+        if (this.assembler.code.forms[opcodes[i] - FIRST_TARGET_OPCODE].delayed) this.fillSlot();
         return this.literal;
       }
       if (this.miss !== Miss.Operator) break;
     }
     return this.report();
+  }
+
+  private fillSlot(): void {
+    const { object, code } = this.assembler;
+    const { fillsSlotsUnless, nop } = code.dialect;
+    if (fillsSlotsUnless === undefined || object.enabled[fillsSlotsUnless] !== 0) return;
+    nop?.(this.instruction, new Expansions(code, object));
+    this.literal = false;
   }
 
   private match(index: number): boolean {
@@ -148,8 +159,13 @@ export class InstructionReader {
   private register(kind: OperandKind, position: number): boolean {
     const { scanner, instruction } = this;
     const start = scanner.at;
-    const register =
-      scanner.text[start] === Char.Newline ? -1 : this.assembler.words.at(scanner.word()).register;
+    const word = scanner.text[start] === Char.Newline ? undefined : this.assembler.words.at(scanner.word());
+    let register = word?.register ?? -1;
+    const { registerNumbers } = this.assembler.code.dialect;
+    if (registerNumbers !== undefined && /^\d+$/.test(word?.text ?? ""))
+      register = registerNumbers.findIndex(
+        (number, id) => number === Number(word?.text) && kind.members?.[id] === 1,
+      );
     if (register < 0 || kind.members?.[register] !== 1) return this.missed(Miss.Operand, start);
     instruction.values[position] = register;
     instruction.symbols[position] = NO_SYMBOL;
@@ -179,7 +195,7 @@ export class InstructionReader {
       if (named !== undefined) return this.number(kind, position, named, start);
       if (first === Char.Percent) operator = assembler.code.operators.indexOf(word.lowerCase);
       if (operator >= 0) scanner.expect(Char.Open);
-      else if (word.register >= 0 || first === Char.Percent || !kind.numbers)
+      else if (this.isRegisterName(word) || first === Char.Percent || !kind.numbers)
         return this.missed(Miss.Operand, start);
       else scanner.at = start;
     }
@@ -209,6 +225,11 @@ export class InstructionReader {
     if (!takesSymbol && (operator >= 0 || (!isNumber(value) && !this.insist)))
       return this.missed(Miss.Operator, start);
     return this.computed(kind, position, value, operator, takesSymbol, start);
+  }
+
+  /** Where registers go by their numbers, a name such as `r3` is also free for a symbol. */
+  private isRegisterName({ register }: Word): boolean {
+    return register >= 0 && this.assembler.code.dialect.registerNumbers === undefined;
   }
 
   private computed(

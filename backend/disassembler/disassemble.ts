@@ -1,7 +1,14 @@
 /** Lists the code of an ELF file or a raw image. */
 import { asBytes, ByteWriter } from "../object/bytes.ts";
 import { featuresOf } from "../object/conventions.ts";
-import { ElfKind, FileType, SegmentFlag, SegmentType, TableType, type ElfSymbol } from "../object/elf.ts";
+import {
+  ElfKind,
+  FileType,
+  SegmentFlag,
+  SegmentType,
+  holdsRelocations,
+  type ElfSymbol,
+} from "../object/elf.ts";
 import type { ElfFile } from "../object/elf-reader.ts";
 import { SectionFlag } from "../object/streamer.ts";
 import { changedFeatures, resolveFeatures, type FeatureRequest } from "../target/features.ts";
@@ -143,7 +150,7 @@ function remarksBySection(
   symbols: readonly ElfSymbol[],
 ): Map<number, Remark[]> {
   const names = new Map(code.relocations.map(({ number, name }) => [number, name]));
-  const tables = file.sections.filter(({ type }) => type === TableType.Relocations);
+  const tables = file.sections.filter(holdsRelocations);
   return new Map(
     tables.map((table) => {
       const remarks = file.relocations(table).map(({ offset, type, symbol, addend }) => {

@@ -2,7 +2,8 @@
 import type { ByteWriter } from "../object/bytes.ts";
 import { Printer } from "../object/printer.ts";
 import type { MachineInstruction } from "../object/streamer.ts";
-import type { MachineCode } from "../target/machine-code.ts";
+import { addressInRegion, type MachineCode } from "../target/machine-code.ts";
+import { FIRST_TARGET_OPCODE } from "../target/operations.ts";
 import type { Decoder } from "./decoder.ts";
 
 export interface Label {
@@ -71,10 +72,17 @@ export class Listing extends Printer {
     }
   }
 
-  protected printAddress({ values }: MachineInstruction, position: number): void {
+  protected printAddress({ opcode, values }: MachineInstruction, position: number): void {
     const { out, landmarks } = this;
     const { wordBits } = this.code;
-    let target = this.address + values[position];
+    const { operands, bytes } = this.code.forms[opcode - FIRST_TARGET_OPCODE];
+    let target = operands[position].region
+      ? addressInRegion(
+          operands[position],
+          values[position],
+          this.address + (bytes || this.code.codeAlignment),
+        )
+      : this.address + values[position];
     if (wordBits <= 32 && (target < 0 || target >= 2 ** wordBits))
       target -= Math.floor(target / 2 ** wordBits) * 2 ** wordBits;
     out.text("0x");

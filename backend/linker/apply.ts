@@ -72,7 +72,7 @@ export class Relocator {
             ? [symbol.address]
             : via === "initial-exec"
               ? [offset]
-              : [MODULE, offset - code.elf.dynamicTlsBias];
+              : [MODULE, offset + code.elf.threadPointerBias - code.elf.dynamicTlsBias];
         values.forEach((value, index) =>
           storeInteger(this.table.data, at + index * word, word, value, code.bigEndian),
         );
@@ -172,7 +172,7 @@ export class Relocator {
   }
 
   private threadOffset({ section, address }: LinkSymbol): number {
-    return section === undefined ? address : address - this.threadBase;
+    return section === undefined ? address : address - this.threadBase - this.code.elf.threadPointerBias;
   }
 
   private kindOf(section: InputSection, { type, offset }: ElfRelocation): RelocationKind {

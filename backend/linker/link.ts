@@ -2,7 +2,7 @@
 import { fail, nearestMatch, type Diagnostics } from "../diagnostics.ts";
 import { asBytes } from "../object/bytes.ts";
 import { featuresOf } from "../object/conventions.ts";
-import { ElfBinding } from "../object/elf.ts";
+import { ElfBinding, TableType } from "../object/elf.ts";
 import type { ElfFile } from "../object/elf-reader.ts";
 import { MAX_OBJECT_BYTES } from "../object/limits.ts";
 import { Padding } from "../object/padding.ts";
@@ -17,6 +17,7 @@ import { LinkSymbol, State, type InputObject, type InputSection, type OutputSect
 import { provideSymbols } from "./provide.ts";
 import { Resolver } from "./resolve.ts";
 import { trimPadding } from "./trim.ts";
+import { loadAddends } from "../object/in-place.ts";
 
 export interface LinkOptions {
   /** By default `_start` or, if there is none, the start of the first object's code. */
@@ -93,6 +94,10 @@ export function link(
     (section) => options.keepUnused === true || placedName(section, placed) !== undefined,
   );
   const kept = all.filter((section) => section.kept);
+  for (const section of kept) {
+    if (section.table?.type === TableType.RelocationsInPlace)
+      section.relocations = loadAddends(code, section.relocations, section.data);
+  }
   const recorded = new Set(objects.flatMap(({ file }) => featuresOf(code, file) ?? []));
   const features = resolveFeatures(
     code.features,

@@ -12,6 +12,7 @@ import {
   ElfBinding,
   ElfKind,
   FileType,
+  holdsRelocations,
   TableType,
   UNDEFINED,
   type ElfSymbol,
@@ -45,13 +46,10 @@ export class Resolver {
       object.sections.push(wanted ? new InputSection(object, header) : undefined);
     });
     for (const header of file.sections) {
-      const target =
-        header.type === TableType.Relocations || header.type === TableType.RelocationsInPlace
-          ? object.sections[header.info]
-          : undefined;
+      const target = holdsRelocations(header) ? object.sections[header.info] : undefined;
       if (target === undefined) continue;
-      if (header.type === TableType.RelocationsInPlace)
-        fail(undefined, `${file.path} has relocations without addends, which are not supported`);
+      if (header.type === TableType.RelocationsInPlace && !this.code.elf.inPlace)
+        fail(undefined, `${file.path} has relocations without addends, which ${this.code.name} does not use`);
       target.table = header;
     }
     for (const entry of entries) {

@@ -117,21 +117,27 @@ export class ElfFile implements ElfHeader {
     return symbols;
   }
 
-  /** The entries of a section of type `TableType.Relocations`. */
+  /** The entries of a table of relocations. Addends that stand in place are given as zero. */
   relocations(section: ElfSection): ElfRelocation[] {
     const relocations: ElfRelocation[] = [];
-    for (let left = this.enter(section, (3 * this.bits) / 8); left > 0; left--) {
+    const inPlace = section.type === TableType.RelocationsInPlace;
+    for (let left = this.enter(section, ((inPlace ? 2 : 3) * this.bits) / 8); left > 0; left--) {
       const offset = this.word();
       const first = this.quad();
       if (this.bits === 32)
-        relocations.push({ offset, type: first & 0xff, symbol: first >>> 8, addend: this.quad() | 0 });
+        relocations.push({
+          offset,
+          type: first & 0xff,
+          symbol: first >>> 8,
+          addend: inPlace ? 0 : this.quad() | 0,
+        });
       else {
         const second = this.quad();
         relocations.push({
           offset,
           type: this.bigEndian ? second : first,
           symbol: this.bigEndian ? first : second,
-          addend: this.word(),
+          addend: inPlace ? 0 : this.word(),
         });
       }
     }

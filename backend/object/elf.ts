@@ -17,6 +17,10 @@ export enum TableType {
   SectionIndices = 18,
 }
 
+export function holdsRelocations({ type }: ElfSection): boolean {
+  return type === TableType.Relocations || type === TableType.RelocationsInPlace;
+}
+
 export const INFO_LINK = 0x40;
 export const LINK_ORDER = 0x80;
 export const IN_GROUP = 0x200;

@@ -22,6 +22,7 @@ import type { ObjectStreamer } from "./object-streamer.ts";
 import type { Section } from "./section.ts";
 import { SectionFlag, SectionType, STACK_NOTE } from "./streamer.ts";
 import { Binding, labelName, NO_SYMBOL, type SymbolId } from "./symbols.ts";
+import { storeAddends } from "./in-place.ts";
 
 const KINDS = [ElfKind.None, ElfKind.Object, ElfKind.Function, ElfKind.ThreadLocal];
 const THREAD_VIAS = ["initial-exec", "dynamic-tls", "local-exec"];
@@ -40,6 +41,7 @@ export function writeObject(
 ): Uint8Array {
   const { code, options } = object;
   const format = formatOf(code);
+  const { inPlace } = code.elf;
   const diagnostics = new Diagnostics();
   const kept = all.filter(({ section }) => !isDropped(section));
   const contents = kept.map(({ section, bytes }) => ({
@@ -92,22 +94,34 @@ export function writeObject(
     );
     if (relocations.length === 0) continue;
     const table = {
-      data: relocationTable(format, relocations, indices),
+      data: relocationTable(
+        format,
+        inPlace ? storeAddends(code, relocations, bytes) : relocations,
+        indices,
+        inPlace,
+      ),
       alignment: format.bits / 8,
-      entrySize: (3 * format.bits) / 8,
+      entrySize: ((inPlace ? 2 : 3) * format.bits) / 8,
     };
     sections.push(
-      elfSection(`.rela${name}`, TableType.Relocations, {
-        ...table,
-        flags: INFO_LINK | grouped,
-        link: tableIndex,
-        info: section.index,
-      }),
+      elfSection(
+        `${inPlace ? ".rel" : ".rela"}${name}`,
+        inPlace ? TableType.RelocationsInPlace : TableType.Relocations,
+        {
+          ...table,
+          flags: INFO_LINK | grouped,
+          link: tableIndex,
+          info: section.index,
+        },
+      ),
     );
   }
   sections.push(
     ...symbolSections(format, symbols, tableIndex),
     ...describingSections(code, used, object.attributes),
+    ...code.elf.sections.map(({ name, type, alignment, data }) =>
+      elfSection(name, type, { flags: SectionFlag.Allocate, alignment, data: Uint8Array.from(data) }),
+    ),
   );
   if (!contents.some(({ section }) => section.heading.name === STACK_NOTE))
     sections.push(elfSection(STACK_NOTE, SectionType.Contents, {}));
@@ -177,6 +191,7 @@ function relocationTable(
   { bits, bigEndian }: ElfFormat,
   relocations: readonly PendingRelocation[],
   indices: Int32Array,
+  inPlace: boolean,
 ): Uint8Array {
   const word = bits / 8;
   const out = new ByteWriter(bigEndian, 3 * word * relocations.length);
@@ -188,7 +203,7 @@ function relocationTable(
       out.integer(4, bigEndian ? index : kind.number);
       out.integer(4, bigEndian ? kind.number : index);
     }
-    out.integer(word, addend);
+    if (!inPlace) out.integer(word, addend);
   }
   return out.contents();
 }

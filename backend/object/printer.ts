@@ -73,7 +73,7 @@ export abstract class Printer {
     if (typeof part === "string") this.out.text(part);
     else if (operands[part].members !== undefined)
       this.out.text(this.code.registers[instruction.values[part]][0]);
-    else if (instruction.symbols[part] !== NO_SYMBOL || operands[part].relative)
+    else if (instruction.symbols[part] !== NO_SYMBOL || operands[part].relative || operands[part].region)
       this.printAddress(instruction, part);
     else this.printImmediate(operands[part], instruction, part);
   }

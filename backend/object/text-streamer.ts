@@ -57,6 +57,7 @@ export class TextStreamer extends Printer implements Streamer, ExpansionHost {
         );
     }
     this.features(features);
+    for (const line of code.dialect.preamble) this.line(line);
   }
 
   features(enabled: Uint8Array): void {
@@ -160,7 +161,8 @@ export class TextStreamer extends Printer implements Streamer, ExpansionHost {
     const guards = /\.option\b/.test(text);
     const moves = /\.(section|text|data|bss|rodata)\b/.test(text.replace(/\.pushsection.*/g, ""));
     if (guards) this.line(".option\tpush");
-    this.line(text);
+    const [before, after] = this.code.dialect.aroundInline;
+    for (const line of [before, text, after]) if (line !== undefined) this.line(line);
     if (guards) this.line(".option\tpop");
     if (moves) this.line(this.heading || TEXT.name);
   }

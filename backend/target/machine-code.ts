@@ -38,6 +38,8 @@ export interface OperandKind {
   readonly relative: boolean;
   /** Whether its field counts from the end of the instruction. */
   readonly fromNext: boolean;
+  /** Whether it holds the low bits of an address whose others are those of the next instruction. */
+  readonly region: boolean;
   /** If not zero, assembly may write a value this much too high or too low. */
   readonly modulus: number;
   readonly names: ReadonlyMap<string, number> | undefined;
@@ -78,6 +80,8 @@ export interface Form {
   readonly relative: number;
   /** What a form without an encoding stands for; for a short form, the instruction that it encodes. */
   readonly expand: Expander | undefined;
+  /** Whether a delay slot follows it. */
+  readonly delayed: boolean;
   /** What takes its place when its target is out of reach. */
   readonly far: Expander | undefined;
   /** An alias's test on its constants. */
@@ -175,6 +179,11 @@ export function copyOperand(
   to.operators[position] = from.operators[source];
 }
 
+/** The address that a `region` operand names, in an instruction that ends at `next`. */
+export function addressInRegion({ max, align }: OperandKind, value: number, next: number): number {
+  return next - (next % (max + align)) + value;
+}
+
 export function fitsOperand(kind: OperandKind, value: number): boolean {
   if (kind.members !== undefined) return kind.members[value] === 1;
   if (kind.wrap !== 0)
@@ -207,6 +216,7 @@ export function immediateKind(given: Partial<OperandKind>): OperandKind {
     nonzero: given.nonzero ?? false,
     relative: given.relative ?? false,
     fromNext: given.fromNext ?? false,
+    region: given.region ?? false,
     modulus: given.modulus ?? 0,
     names: given.names,
     numbers: given.numbers ?? true,
@@ -234,6 +244,7 @@ export function form(name: string, given: Partial<Form>): Form {
     encode: given.encode,
     relative: given.relative ?? -1,
     expand: given.expand,
+    delayed: given.delayed ?? false,
     far: given.far,
     guard: given.guard,
     shorten: given.shorten,
@@ -255,6 +266,9 @@ export interface RelocationKind {
   /** Whether it depends on `S - P` alone, so that it needs no linker within one section. */
   readonly relative: boolean;
   readonly padding: boolean;
+  /** For an addend that stands in place: how it follows from what is there, and the relocation that holds the rest. */
+  readonly addend?: (old: bigint) => bigint;
+  readonly pairedWith?: string;
   readonly check: ((S: bigint, P: bigint) => boolean) | undefined;
   /** None for a hint. */
   readonly patches: readonly RelocationPatch[];
@@ -284,8 +298,19 @@ export interface ElfConventions {
   }[];
   readonly attributes: Attributes | undefined;
   readonly symbols: readonly { readonly name: string; readonly section: string; readonly offset: number }[];
+  /** Whether addends stand where their relocations write. */
+  readonly inPlace: boolean;
+  readonly sections: readonly FixedSection[];
+  readonly threadPointerBias: number;
   readonly dynamicTlsBias: number;
   readonly relaxation: Relaxation | undefined;
+}
+
+export interface FixedSection {
+  readonly name: string;
+  readonly type: number;
+  readonly alignment: number;
+  readonly data: readonly number[];
 }
 
 /** Under `feature`, the relocation `marker` beside one that is `marks` lets a linker shorten the code there. */
@@ -320,6 +345,14 @@ export interface Dialect {
   /** The changes to features that each word of `.option` makes. */
   readonly options: ReadonlyMap<string, string>;
   readonly ignoredSuffixes: readonly string[];
+  /** By a directive, alone or with its first word: changes to features, `push` or `pop`. */
+  readonly directives: ReadonlyMap<string, string>;
+  /** While this feature is off, the assembler puts a no-op in each delay slot. */
+  readonly fillsSlotsUnless: number | undefined;
+  readonly preamble: readonly string[];
+  readonly aroundInline: readonly string[];
+  /** By register, if one may be written as its number. */
+  readonly registerNumbers: readonly number[] | undefined;
 }
 
 export interface Region {

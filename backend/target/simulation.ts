@@ -26,6 +26,8 @@ export interface StateRegister {
 
 export interface Meaning {
   readonly operands: readonly MeaningOperand[];
+  /** Whether the instruction after it runs before its jump takes effect. */
+  readonly delayed?: boolean;
   readonly effects: <E, F>(builder: MeaningBuilder<E, F>) => F[];
 }
 
@@ -74,6 +76,8 @@ export const FLOAT_EXCEPTIONS = ["inexact", "underflow", "overflow", "divideByZe
 export interface FloatRules {
   readonly propagatesNans: boolean;
   readonly negativeNan: boolean;
+  /** Whether a NaN is quiet if the top bit of its fraction is clear. */
+  readonly clearsQuietBit: boolean;
   readonly tinyBeforeRounding: boolean;
   /** The register in which exceptions accrue, and its bit for each of `FLOAT_EXCEPTIONS`, or -1. */
   readonly flags: { readonly register: number; readonly bits: readonly number[] } | undefined;
@@ -87,6 +91,13 @@ export const SYSTEM_CALLS = [
   "read", "write", "readv", "writev", "openat", "close", "lseek", "fstat", "newfstatat", "unlinkat", "ioctl",
   "brk", "mmap", "munmap", "mprotect", "exit", "exit_group", "kill", "tgkill", "getpid", "gettid",
   "set_tid_address", "rt_sigaction", "rt_sigprocmask", "futex", "clock_gettime", "getrandom", "uname",
+  "llseek", "statx", "clock_gettime64", "set_thread_area",
+] as const;
+
+/** The numbers on which Linux's ports differ. */
+// prettier-ignore
+export const SYSTEM_CONSTANTS = [
+  "ENOSYS", "ENAMETOOLONG", "ELOOP", "MAP_ANONYMOUS", "O_CREAT", "O_EXCL", "O_TRUNC", "O_APPEND", "O_DIRECTORY",
 ] as const;
 export type SystemCall = (typeof SYSTEM_CALLS)[number];
 
@@ -94,5 +105,14 @@ export interface SystemCallConvention {
   readonly number: number;
   readonly arguments: readonly number[];
   readonly result: number;
+  /** The register that tells of failure, if the result's sign does not. */
+  readonly failure: number | undefined;
+  /** How far above the stack pointer further arguments lie. */
+  readonly moreArguments: number | undefined;
+  readonly threadPointer: number | undefined;
+  readonly constants: readonly (readonly [name: string, value: number])[];
+  /** For the runtime: its assembly for a call, and what that overwrites. */
+  readonly sequence: string | undefined;
+  readonly spoils: readonly number[];
   readonly calls: readonly (readonly [number: number, call: SystemCall])[];
 }

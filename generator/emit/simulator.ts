@@ -84,7 +84,7 @@ function describeOperand(operand: Operand, registers: readonly StateRegister[]):
 }
 
 function meaningLines(
-  { operands }: Instruction,
+  { operands, delayed }: Instruction,
   effects: readonly Effect[],
   registers: readonly StateRegister[],
   types: Set<Type>,
@@ -117,6 +117,7 @@ function meaningLines(
     "  operands: [",
     ...operands.map((operand) => `    ${literal(describeOperand(operand, registers))},`),
     "  ],",
+    ...(delayed ? ["  delayed: true,"] : []),
     `  effects(${effects.length > 0 ? "m" : ""}) {`,
     ...indented(indented(body)),
     "  },",

@@ -54,6 +54,7 @@ export function formModules(catalogue: Catalogue): GeneratedModule[] {
       slots.length > 0 && `composites: [${slots.join(", ")}]`,
       encoding && layoutCode(encoding, operands, model.bigEndian),
       encoding?.fields.length && `encode: encoders.${encoders.nameOf(form, encoderBody(encoding, operands))}`,
+      ("delayed" in source ? source : steps?.at(-1)?.instruction)?.delayed && "delayed: true",
       relative >= 0 && `relative: ${relative}`,
       steps &&
         `expand: expansions.${expanders.nameOf(form, expanderBody(steps, operands, catalogue, alias))}`,

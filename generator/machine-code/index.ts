@@ -44,6 +44,11 @@ function assemblerModule(catalogue: Catalogue): GeneratedModule {
     `nop: ${assembly.nop.length > 0 ? "expansions.nop" : "undefined"},`,
     `options: new Map<string, string>(${json(assembly.options)}),`,
     `ignoredSuffixes: ${json(assembly.ignoredSuffixes)},`,
+    `directives: new Map<string, string>(${json(assembly.directives)}),`,
+    `fillsSlotsUnless: ${assembly.fillsSlotsUnless?.id},`,
+    `preamble: ${json(assembly.preamble)},`,
+    `aroundInline: ${json(assembly.aroundInline)},`,
+    `registerNumbers: ${assembly.registerNumbers ? json(model.registers.map(({ number }) => number)) : undefined},`,
   ];
   const fields = [
     `name: ${json(model.name)},`,
@@ -121,6 +126,9 @@ function elfFields(catalogue: Catalogue): string[] {
         )
       : ["attributes: undefined,"]),
     `symbols: ${json(elf.symbols)},`,
+    `inPlace: ${elf.inPlace},`,
+    `sections: ${json(elf.sections)},`,
+    `threadPointerBias: ${hex(elf.threadPointerBias)},`,
     `dynamicTlsBias: ${hex(elf.dynamicTlsBias)},`,
     `relaxation: ${relaxationCode(catalogue.model)},`,
   ];

@@ -59,6 +59,7 @@ function immediateCode(immediate: Immediate, model: Model): string[] {
     align > 1 && `align: ${align}`,
     nonzero && "nonzero: true",
     relative && "relative: true",
+    immediate.region && "region: true",
     immediate.fromNext && "fromNext: true",
     immediate.wraps && `modulus: 2 ** ${immediate.bits}`,
     names.size > 0 &&

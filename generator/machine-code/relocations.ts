@@ -32,7 +32,7 @@ export function relocationsModule(catalogue: Catalogue): GeneratedModule {
 }
 
 function fieldsOf(
-  { name, number, via, padding, check, patches, data }: Relocation,
+  { name, number, via, padding, check, patches, data, addend, pairedWith }: Relocation,
   catalogue: Catalogue,
 ): string[] {
   const patchCode = (head: string, value: Expression, signed: boolean): string[] => [
@@ -61,6 +61,8 @@ function fieldsOf(
   const values = [...patches, ...(data ? [data] : [])].map(({ value }) => value);
   return [
     `name: "${name}", number: ${number}, via: "${via}", relative: ${values.length > 0 && values.every(usesDistanceAlone)}, padding: ${padding},`,
+    ...(addend ? [`addend: (old) => ${signedCode(addend, leaf)},`] : []),
+    ...(pairedWith ? [`pairedWith: "${pairedWith}",`] : []),
     `check: ${check ? `(S, P) => ${booleanCode(check, leaf)}` : "undefined"},`,
     ...(written.length === 0 ? ["patches: [],"] : ["patches: [", ...indented(written), "],"]),
   ];

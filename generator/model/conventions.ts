@@ -1,7 +1,7 @@
 /** What surrounds the instructions: ELF conventions and the dialect of assembly. */
 import { fail, nearestMatch } from "../../backend/diagnostics.ts";
 import type { Attributes } from "../../backend/target/machine-code.ts";
-import { choiceOf, integerOf, nameOf, wordOf } from "../read/scalars.ts";
+import { choiceOf, flagOf, integerOf, nameOf, powerOfTwoOf, wordOf } from "../read/scalars.ts";
 import { entriesOf, type Text } from "../read/values.ts";
 import type { Context } from "./context.ts";
 import type { Assembly, Elf } from "./machine-code.ts";
@@ -13,6 +13,9 @@ const PLAIN_ELF: Elf = {
   flags: [],
   attributes: undefined,
   symbols: [],
+  inPlace: false,
+  sections: [],
+  threadPointerBias: 0,
   dynamicTlsBias: 0,
   relaxation: undefined,
 };
@@ -23,6 +26,11 @@ const PLAIN_ASSEMBLY: Assembly = {
   nop: [],
   options: [],
   ignoredSuffixes: [],
+  directives: [],
+  fillsSlotsUnless: undefined,
+  preamble: [],
+  aroundInline: [],
+  registerNumbers: false,
 };
 
 export function buildElf(context: Context): Elf {
@@ -68,6 +76,19 @@ export function buildElf(context: Context): Elf {
           const [section = place, offset] = place.pieces(/[^\s+][^+]*?(?=\s*(\+|$))/g);
           return { name: wordOf(name), section: wordOf(section), offset: offset ? integerOf(offset) : 0 };
         }),
+        inPlace: flagOf(keys.inPlace),
+        sections: mapAll(entriesOf(keys.sections), ([name, { type, alignment, bytes }]) => {
+          if (!/^(\s*[\da-f]{2})*\s*$/i.test(bytes.text))
+            fail(bytes.span, "expected pairs of hexadecimal digits");
+          const data = [...Buffer.from(bytes.text.replace(/\s/g, ""), "hex")];
+          return {
+            name: wordOf(name),
+            type: integerOf(type, 1, 0xffff_ffff),
+            alignment: powerOfTwoOf(alignment),
+            data,
+          };
+        }),
+        threadPointerBias: keys.threadPointerBias ? integerOf(keys.threadPointerBias) : 0,
         dynamicTlsBias: keys.dynamicTlsBias ? integerOf(keys.dynamicTlsBias) : 0,
         relaxation: keys.relaxation && {
           feature: context.features.get(keys.relaxation.feature),
@@ -116,12 +137,28 @@ export function buildAssembly(context: Context): Assembly {
           ([word, changes]) => [wordOf(word), checkChanges(changes)] as const,
         ),
         ignoredSuffixes: mapAll(keys.ignoredSuffixes, wordOf),
+        directives: mapAll(entriesOf(keys.directives), ([words, effect]) => {
+          if (!/^\.\w+( [\w=]+)?$/.test(words.text))
+            fail(words.span, "expected a directive, and perhaps its first word, as in '.set noreorder'");
+          return [
+            words.text.toLowerCase(),
+            /^(push|pop)$/.test(effect.text) ? effect.text : checkChanges(effect),
+          ] as const;
+        }),
+        fillsSlotsUnless: keys.fillsSlotsUnless && features.get(keys.fillsSlotsUnless),
+        preamble: mapAll(keys.preamble, lineOf),
+        aroundInline: mapAll(keys.aroundInline, lineOf),
+        registerNumbers: flagOf(keys.registerNumbers),
       };
     });
   return assembly ?? PLAIN_ASSEMBLY;
 }
 
-function relocationNamed({ text, span }: Text, context: Context): string {
+function lineOf({ text, span }: Text): string {
+  return /^[ -~]*$/.test(text) ? text : fail(span, "expected one line of plain text");
+}
+
+export function relocationNamed({ text, span }: Text, context: Context): string {
   const names = context.spec.named.relocations.map(({ name }) => name.text);
   return names.includes(text) ? text : fail(span, `unknown relocation '${text}'`, nearestMatch(text, names));
 }

@@ -1,6 +1,6 @@
 /** What running a program needs beyond meanings: the details of floats, system calls, ports and traces. */
 import { fail } from "../../backend/diagnostics.ts";
-import { FLOAT_EXCEPTIONS, SYSTEM_CALLS } from "../../backend/target/simulation.ts";
+import { FLOAT_EXCEPTIONS, SYSTEM_CALLS, SYSTEM_CONSTANTS } from "../../backend/target/simulation.ts";
 import type {
   Execution,
   FloatRules,
@@ -16,6 +16,7 @@ import { attemptEntry, buildAll, mapAll } from "./table.ts";
 const PLAIN_FLOATS: FloatRules = {
   propagatesNans: false,
   negativeNan: false,
+  clearsQuietBit: false,
   tinyBeforeRounding: false,
   flags: undefined,
   boxed: false,
@@ -68,6 +69,7 @@ function buildFloats({ spec, diagnostics, registers, instructions }: Context): F
     return {
       propagatesNans: choiceOf(keys.nans, ["default", "propagates"]) === "propagates",
       negativeNan: flagOf(keys.negativeNan),
+      clearsQuietBit: choiceOf(keys.quietBit, ["1", "0"]) === "0",
       tinyBeforeRounding: choiceOf(keys.tininess, ["after", "before"]) === "before",
       flags: flags && { register: flags.id, bits },
       boxed: flagOf(keys.boxed),
@@ -89,6 +91,15 @@ function buildSystemCalls({ spec, diagnostics, registers }: Context): SystemCall
       number: registers.get(keys.number).id,
       arguments: registers.list(keys.arguments).map(({ id }) => id),
       result: registers.get(keys.result).id,
+      failure: keys.failure && registers.get(keys.failure).id,
+      moreArguments: keys.moreArguments && integerOf(keys.moreArguments),
+      threadPointer: keys.threadPointer && registers.get(keys.threadPointer).id,
+      constants: mapAll(
+        entriesOf(keys.constants),
+        ([name, value]) => [choiceOf(name, SYSTEM_CONSTANTS), integerOf(value)] as const,
+      ),
+      sequence: keys.sequence?.text,
+      spoils: registers.list(keys.spoils).map(({ id }) => id),
       calls: [...calls],
     };
   });

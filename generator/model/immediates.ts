@@ -40,6 +40,7 @@ export function immediateTable(context: Context): Table<EntryOf<"operands">, Imm
       max: least + (1n << BigInt(bits)) - BigInt(align),
       align,
       relative,
+      region: flagOf(value.region),
       fromNext: choiceOf(value.from, ["start", "next"]) === "next",
       wraps: flagOf(value.wraps),
     };
@@ -90,6 +91,7 @@ export function anyWord(word: Type, span: Span): Immediate {
     nonzero: false,
     relative: false,
     fromNext: false,
+    region: false,
     bias: 0,
     wraps: false,
     names: new Map(),

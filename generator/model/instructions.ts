@@ -1,16 +1,16 @@
 /** Instructions and pseudo-instructions, each with the keys of its formats. */
-import { fail, type Span, nearestMatch } from "../../backend/diagnostics.ts";
+import { fail, nearestMatch, type Diagnostics, type Span } from "../../backend/diagnostics.ts";
 import { typeEffects } from "../language/effects.ts";
 import { parseStatements } from "../language/parser.ts";
 import type { Effect } from "../language/tree.ts";
-import { choiceOf, identifierOf, integerOf, nameOf, wordOf } from "../read/scalars.ts";
+import { choiceOf, flagOf, identifierOf, integerOf, nameOf, wordOf } from "../read/scalars.ts";
 import type { Entry, EntryOf } from "../read/spec.ts";
 import { entriesOf, overlay, type Mapping, type Text } from "../read/values.ts";
 import type { Context } from "./context.ts";
 import { MAX_INSTRUCTION_BYTES, namesIn, readEncoding } from "./encoding.ts";
 import { allOf, isSatisfiable } from "./features.ts";
 import { fromStart } from "./immediates.ts";
-import type { Condition, Encoding, Instruction, Operand, Register, Step } from "./model.ts";
+import type { Condition, Encoding, Instruction, Model, Operand, Register, Step } from "./model.ts";
 import {
   bindingsWithComposites,
   isRead,
@@ -27,7 +27,7 @@ export type Description = EntryOf<"instructions">;
 // prettier-ignore
 const KEYS = [
   "format", "mnemonic", "operands", "syntax", "encoding", "does", "expand", "far", "means", "atomic", "itinerary",
-  "cost", "requires", "unless", "when", "examples",
+  "delaySlot", "spoils", "cost", "requires", "unless", "when", "examples",
 ];
 const MAX_EXPANSION_BYTES = 4096;
 
@@ -82,11 +82,46 @@ export function instructionTable(context: Context): Table<Description, Instructi
       effects,
       does: keys.does?.text.trim(),
       atomic,
-      clobbers: clobbersOf(expansion ?? [], effects, context),
+      delayed: isDelayed(keys, effects, expansion),
+      clobbers: [...context.registers.list(keys.spoils), ...clobbersOf(expansion ?? [], effects, context)],
       itinerary: keys.itinerary?.text,
       cost: cost ?? (encoding ? 1 : parts.reduce((sum, part) => sum + part.cost, 0)),
     };
   });
+}
+
+/** A pseudo-instruction has a slot if its last step has. */
+function isDelayed(
+  { delaySlot }: Description,
+  effects: readonly Effect[] | undefined,
+  expansion: readonly Step[] | undefined,
+): boolean {
+  if (expansion !== undefined) return expansion[expansion.length - 1].instruction.delayed;
+  if (delaySlot && flagOf(delaySlot) && effects?.every(({ kind }) => kind !== "jump"))
+    fail(delaySlot.span, "only an instruction that may jump can have a delay slot");
+  return flagOf(delaySlot);
+}
+
+/** A slot must be as long as any instruction, so that `next` is known without looking at it. */
+export function checkDelaySlots(
+  { instructions, shortForms, assembly }: Model,
+  diagnostics: Diagnostics,
+): void {
+  const branch = instructions.find(({ delayed, encoding }) => delayed && encoding);
+  if (branch === undefined) return;
+  const odd = [...instructions, ...shortForms].find(
+    ({ encoding }) => encoding && encoding.bytes !== branch.bytes,
+  );
+  if (odd !== undefined || branch.bytes % 2 !== 0)
+    diagnostics.error(
+      (odd ?? branch).span,
+      "with delay slots, all instructions must have the same even size",
+    );
+  if (assembly.nop.length === 0) {
+    diagnostics.error(branch.span, "a delay slot needs a no-op to put in it", {
+      fix: "give one as 'nop' under 'assembly'",
+    });
+  }
 }
 
 function mostBytes(encoding: Encoding, operands: readonly Operand[], span: Span): number {

@@ -12,10 +12,11 @@ import { buildAssembly, buildElf } from "./conventions.ts";
 import { asStored, checkDecoding } from "./decoding.ts";
 import { buildExamples } from "./examples.ts";
 import { buildExecution } from "./execution.ts";
-import { addFarForms } from "./instructions.ts";
+import { addFarForms, checkDelaySlots } from "./instructions.ts";
 import { checkItineraryClasses, itineraryTable } from "./itineraries.ts";
 import { buildMemory } from "./memory.ts";
 import type { Cpu, Model } from "./model.ts";
+import { buildPasses } from "./passes.ts";
 import { buildPatterns } from "./patterns.ts";
 import { buildBanks, isSubset } from "./registers.ts";
 import { buildRelocations } from "./relocations.ts";
@@ -27,6 +28,7 @@ import { abandon, attemptEntry, buildAll, mapAll, numbered } from "./table.ts";
  */
 export function loadModel(nameOrFolder: string, diagnostics: Diagnostics): Model {
   const model = diagnostics.attempt(() => buildModel(readSpec(nameOrFolder, diagnostics), diagnostics));
+  if (model !== undefined && !diagnostics.failed) checkDelaySlots(model, diagnostics);
   // Patterns are otherwise ranked later; but one run is to report every mistake, and what is left of the model will do.
   if (model !== undefined && diagnostics.failed) rulesOf(model, diagnostics);
   diagnostics.throwIfFailed();
@@ -114,6 +116,7 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     instructions,
     patterns: buildPatterns(context),
     itineraries: itineraries.all(),
+    passes: buildPasses(context),
     abis: buildAbis(context),
     shortForms,
     aliases: buildAliases(context),

@@ -1,6 +1,6 @@
 /** The part of the model that only the assembler, disassembler and linker need. */
 import type { Span } from "../../backend/diagnostics.ts";
-import type { Attributes, Region, Via } from "../../backend/target/machine-code.ts";
+import type { Attributes, FixedSection, Region, Via } from "../../backend/target/machine-code.ts";
 import type { Expression } from "../language/tree.ts";
 import type {
   Argument,
@@ -63,6 +63,9 @@ export interface Relocation extends Named {
   readonly patches: readonly Patch[];
   readonly data: { readonly bits: number; readonly value: Expression } | undefined;
   readonly padding: boolean;
+  /** For an addend that stands in place: how it follows from `old`, and the relocation that holds the rest. */
+  readonly addend: Expression | undefined;
+  readonly pairedWith: string | undefined;
 }
 
 export interface Elf {
@@ -74,6 +77,9 @@ export interface Elf {
   }[];
   readonly attributes: Attributes | undefined;
   readonly symbols: readonly { readonly name: string; readonly section: string; readonly offset: number }[];
+  readonly inPlace: boolean;
+  readonly sections: readonly FixedSection[];
+  readonly threadPointerBias: number;
   readonly dynamicTlsBias: number;
   /** The relocations are named. */
   readonly relaxation:
@@ -87,4 +93,9 @@ export interface Assembly {
   readonly nop: readonly Step[];
   readonly options: readonly (readonly [word: string, features: string])[];
   readonly ignoredSuffixes: readonly string[];
+  readonly directives: readonly (readonly [words: string, effect: string])[];
+  readonly fillsSlotsUnless: Feature | undefined;
+  readonly preamble: readonly string[];
+  readonly aroundInline: readonly string[];
+  readonly registerNumbers: boolean;
 }

@@ -3,6 +3,7 @@
  * every expression is typed. Lists are in spec order, and an entry's `id` is its position.
  */
 import type { Span } from "../../backend/diagnostics.ts";
+import type { PipelineEdit } from "../../backend/target/pipeline.ts";
 import type { Execution } from "../../backend/target/simulation.ts";
 import type { Type } from "../../backend/target/types.ts";
 import type { Binding } from "../language/typer.ts";
@@ -53,6 +54,7 @@ export interface Model extends Named {
   readonly instructions: readonly Instruction[];
   readonly patterns: readonly Pattern[];
   readonly itineraries: readonly Itinerary[];
+  readonly passes: readonly PipelineEdit[];
   /** Empty for a CPU that is still growing. Where the input names none, the last that the features allow. */
   readonly abis: readonly Abi[];
   readonly shortForms: readonly ShortForm[];
@@ -147,6 +149,8 @@ export interface Immediate extends Named {
   readonly relative: boolean;
   /** Whether the encoded distance is from the end of the instruction. */
   readonly fromNext: boolean;
+  /** Whether it holds the low bits of an address whose others are those of the next instruction. */
+  readonly region: boolean;
   /** As an instruction's operand, what its field holds less than the distance from the start. `min` and `max` include it. */
   readonly bias: number;
   /** Whether assembly may write its bits as signed or as unsigned. */
@@ -253,7 +257,9 @@ export interface Instruction extends Named {
   readonly does: string | undefined;
   /** Set if its memory accesses are indivisible, to how they are ordered against others. */
   readonly atomic: "relaxed" | "acquire" | "release" | "sequential" | undefined;
-  /** Registers that an expansion overwrites besides those that the meaning names. */
+  /** Whether the instruction after it runs before its jump takes effect. */
+  readonly delayed: boolean;
+  /** Registers that it spoils, or that its expansion overwrites, besides those that the meaning names. */
   readonly clobbers: readonly Register[];
   readonly itinerary: string | undefined;
   /** What selection weighs it at; by default, the number of real instructions in it. */

@@ -92,7 +92,11 @@ export function bindingsOf(operands: readonly Operand[], { word }: Context): [st
   return operands.map((operand) => [
     operand.name,
     operand.kind === "immediate"
-      ? { kind: "variable", access: "in", type: operand.immediate.relative ? word : undefined }
+      ? {
+          kind: "variable",
+          access: "in",
+          type: operand.immediate.relative || operand.immediate.region ? word : undefined,
+        }
       : { kind: "variable", access: operand.access === "temp" ? "out" : operand.access, type: operand.type },
   ]);
 }

@@ -13,6 +13,7 @@ import { byteOffsetOf } from "./encoding.ts";
 import type { Patch, Relocation } from "./machine-code.ts";
 import type { Encoding, Immediate, Named, Operand } from "./model.ts";
 import { mapAll, together } from "./table.ts";
+import { relocationNamed } from "./conventions.ts";
 
 type User = Named & { readonly operands: readonly Operand[]; readonly encoding: Encoding };
 
@@ -29,8 +30,8 @@ export function buildRelocations(users: readonly User[], context: Context): Relo
       });
     numbers.set(number, name);
 
-    const variables = keys.bits ? ["S", "P", "old"] : ["S", "P"];
-    const read = (text: Text, type?: Type): Expression => {
+    const known = keys.bits ? ["S", "P", "old"] : ["S", "P"];
+    const read = (text: Text, type?: Type, variables = known): Expression => {
       const scope = context
         .scopeOf(text)
         .withWord(I64)
@@ -72,6 +73,8 @@ export function buildRelocations(users: readonly User[], context: Context): Relo
       patches: keys.value && own.length === 0 ? [] : [...own, ...also.flat()],
       data,
       padding: flagOf(keys.padding),
+      addend: keys.addend && read(keys.addend, I64, ["old"]),
+      pairedWith: keys.pairedWith && relocationNamed(keys.pairedWith, context),
     };
   });
   // One that fills an operand which no instruction has can never be applied, and must not pass for a hint.

@@ -19,6 +19,11 @@ import { mapAll } from "./table.ts";
 /** The expansion of a pseudo-instruction, which must write its outputs and nothing that it only reads. */
 export function readExpansion(text: Text, operands: readonly Operand[], context: Context): Step[] {
   const steps = new Expansion(text, operands, context).steps();
+  for (const [index, { instruction, labels, span }] of steps.entries()) {
+    const jumps = instruction.effects?.some(({ kind }) => kind === "jump");
+    if (steps[index - 1]?.instruction.delayed && (jumps || instruction.expansion || labels.length > 0))
+      fail(span, "this is in a delay slot, so it must be a real instruction without a jump or a label");
+  }
   const written = new Set<string>();
   for (const { instruction, arguments: passed, span } of steps) {
     passed.forEach((argument, index) => {

@@ -19,7 +19,9 @@ export class SystemCode {
         operands.every(({ kind }) => kind === "immediate") &&
         effects?.some((effect) => effect.kind === "event" && effect.event === "syscall" && !effect.guard),
     );
-    this.trap = instruction?.syntax?.map((part) => (typeof part === "string" ? part : "0")).join("");
+    this.trap =
+      model.execution.systemCalls?.sequence ??
+      instruction?.syntax?.map((part) => (typeof part === "string" ? part : "0")).join("");
   }
 
   get exits(): boolean {
@@ -96,7 +98,10 @@ export class SystemCode {
     if (!convention || number === undefined || !this.trap || convention.arguments.length < values.length)
       return undefined;
     const places = [convention.result, convention.number, ...convention.arguments.slice(0, values.length)];
-    const constraints = `=${places.map((id) => `{${registers[id].name}}`).join()},~{memory}`;
+    const spoilt = convention.spoils.flatMap((id) =>
+      places.includes(id) ? [] : `,~{${registers[id].name}}`,
+    );
+    const constraints = `=${places.map((id) => `{${registers[id].name}}`).join()}${spoilt.join("")},~{memory}`;
     const inputs = [`${this.word} ${number}`, ...values].join(", ");
     return `call ${result} asm sideeffect ${quoted(this.trap.replaceAll("$", "$$$$"))}, ${quoted(constraints)}(${inputs})`;
   }

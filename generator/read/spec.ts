@@ -17,7 +17,7 @@ const NAMED = [
   "features", "cpus", "itineraries", "subRegisters", "registers", "classes", "banks", "operands", "composites", "functions",
   "formats", "instructions", "shortForms", "abis", "relocations", "memory",
 ] as const;
-const LISTED = ["patterns", "aliases", "refusedFeatures", "examples"] as const;
+const LISTED = ["patterns", "aliases", "refusedFeatures", "examples", "passes"] as const;
 const SINGLE = [
   "byteOrder",
   "pointerBits",

@@ -40,8 +40,11 @@ export function infinityBits(type: Type): bigint {
   return signBit(type) - (1n << BigInt(fractionBits(type)));
 }
 
-export function defaultNan(type: Type, { negativeNan }: FloatRules): bigint {
-  return infinityBits(type) | (1n << BigInt(fractionBits(type) - 1)) | (negativeNan ? signBit(type) : 0n);
+export function defaultNan(type: Type, { negativeNan, clearsQuietBit }: FloatRules): bigint {
+  const quietBit = 1n << BigInt(fractionBits(type) - 1);
+  return (
+    infinityBits(type) | (clearsQuietBit ? quietBit - 1n : quietBit) | (negativeNan ? signBit(type) : 0n)
+  );
 }
 
 export function isNan(type: Type, bits: bigint): boolean {
@@ -53,12 +56,13 @@ function leastExponent(type: Type): number {
   return 2 - 2 ** (bitsOf(type) - fractionBits(type) - 2) - fractionBits(type);
 }
 
-function unpack(type: Type, bits: bigint): Unpacked {
+function unpack(type: Type, bits: bigint, { clearsQuietBit }: FloatRules): Unpacked {
   const width = BigInt(fractionBits(type));
   const magnitude = bits % signBit(type);
   const field = Number(magnitude >> width);
   const fraction = magnitude % (1n << width);
-  const special = fraction === 0n ? "infinite" : fraction >> (width - 1n) ? "quiet" : "signalling";
+  const isQuiet = (fraction >> (width - 1n) === 0n) === clearsQuietBit;
+  const special = fraction === 0n ? "infinite" : isQuiet ? "quiet" : "signalling";
   return {
     kind: magnitude < infinityBits(type) ? "finite" : special,
     bits,
@@ -100,7 +104,7 @@ export class FloatUnit {
     if (op === Op.FAbs) return x % signBit(type);
     if (op === Op.CopySign) return (x % signBit(type)) | (y & signBit(type));
 
-    const operands = inputs.slice(0, length).map((bits) => unpack(from, bits));
+    const operands = inputs.slice(0, length).map((bits) => unpack(from, bits, this.rules));
     const [a, b, c] = operands;
     if (operands.some(({ kind }) => kind === "signalling")) this.raised |= Raised.Invalid;
     if (toInteger) return this.toInteger(type, op === Op.FToSigned, a);
@@ -110,6 +114,9 @@ export class FloatUnit {
     const undefinedProduct = multiplies && (isInfinite(a) ? isZero(b) : isInfinite(b) && isZero(a));
     if (undefinedProduct) this.raised |= Raised.Invalid;
     const nan = operands.find(isNotNumber);
+    // Clearing the quiet bit of a signalling NaN could leave an infinity.
+    if (this.rules.clearsQuietBit && operands.some(({ kind }) => kind === "signalling"))
+      return this.invalid(type);
     if (nan !== undefined || undefinedProduct) return this.nanFrom(type, from, nan);
 
     if (op === Op.FAdd || op === Op.FSub)
@@ -125,7 +132,9 @@ export class FloatUnit {
     if (input === undefined || !this.rules.propagatesNans) return defaultNan(type, this.rules);
     const payload =
       BigInt.asUintN(fractionBits(from), input.bits) << BigInt(fractionBits(type) - fractionBits(from));
-    return defaultNan(type, { ...this.rules, negativeNan: input.negative }) | payload;
+    if (!this.rules.clearsQuietBit)
+      return defaultNan(type, { ...this.rules, negativeNan: input.negative }) | payload;
+    return payload === 0n ? defaultNan(type, this.rules) : infinity(type, input.negative) | payload;
   }
 
   private invalid(type: Type): bigint {

@@ -1,14 +1,29 @@
 /** Fetches and decodes the instruction at an address. */
 import { Listing } from "../../backend/disassembler/listing.ts";
 import { ByteWriter } from "../../backend/object/bytes.ts";
-import { exactValue } from "../../backend/target/machine-code.ts";
+import { addressInRegion, exactValue } from "../../backend/target/machine-code.ts";
 import { FIRST_TARGET_OPCODE } from "../../backend/target/operations.ts";
-import type { Cpu } from "./cpu.ts";
-import { Instruction, MAX_INSTRUCTION_BYTES } from "./instruction.ts";
+import type { Behaviour } from "./behaviour.ts";
+import { Role, type Cpu } from "./cpu.ts";
+import { IN_SLOT } from "./delay.ts";
+import { Instruction, MAX_INSTRUCTION_BYTES, NOWHERE } from "./instruction.ts";
 import { Access, At } from "./layout.ts";
 import { fault, hex, Signal } from "./stop.ts";
 
 export function decodeAt(cpu: Cpu, address: number): Instruction {
+  const { slotBytes } = cpu;
+  const isDelayed = ({ form }: Instruction): boolean => cpu.target.machineCode.forms[form].delayed;
+  const place = cpu.placeOf(address);
+  const branch = place === address ? undefined : decodeAlone(cpu, place - slotBytes);
+  const own = decodeAlone(cpu, branch && isDelayed(branch) ? place : address);
+  if (branch === undefined && !isDelayed(own)) return own;
+  if (branch && own.target !== NOWHERE) fault(Signal.IllegalInstruction, "a jump in a delay slot");
+  const behaviour = cpu.behaviourOf(own.behaviour.id, branch ? Role.InSlot : Role.BeforeSlot) as Behaviour;
+  const size = slotBytes + (branch ? -IN_SLOT : IN_SLOT);
+  return new Instruction(cpu, address, size, own.form, behaviour, own.operands, branch);
+}
+
+function decodeAlone(cpu: Cpu, address: number): Instruction {
   const { decoder, target } = cpu;
   const { codeAlignment } = target.machineCode;
   if (address % codeAlignment !== 0) fault(Signal.BadAccess, `jump to misaligned address ${hex(address)}`);
@@ -20,7 +35,7 @@ export function decodeAt(cpu: Cpu, address: number): Instruction {
   return decodedAt(cpu, address, size);
 }
 
-/** What the decoder holds, as an instruction at `address`. */
+/** What the decoder holds, as an instruction at `address`. A delayed branch is taken to skip its slot. */
 export function decodedAt(cpu: Cpu, address: number, size: number): Instruction {
   const { decoder } = cpu;
   const { forms } = cpu.target.machineCode;
@@ -29,12 +44,15 @@ export function decodedAt(cpu: Cpu, address: number, size: number): Instruction 
   const behaviour =
     cpu.behaviourOf(full.opcode - FIRST_TARGET_OPCODE) ??
     fault(Signal.IllegalInstruction, `the spec gives '${forms[form].name}' no meaning`);
+  const { operands: kinds, delayed } = forms[full.opcode - FIRST_TARGET_OPCODE];
   const operands = behaviour.operands.map(({ kind }, position) =>
-    kind === "relative"
-      ? BigInt.asUintN(cpu.wordBits, BigInt(address + full.values[position]))
-      : exactValue(full, position) + BigInt((decoder.fromNext >> position) & 1 ? address + size : 0),
+    kinds[position].region
+      ? BigInt(addressInRegion(kinds[position], full.values[position], address + size))
+      : kind === "relative"
+        ? BigInt.asUintN(cpu.wordBits, BigInt(address + full.values[position]))
+        : exactValue(full, position) + BigInt((decoder.fromNext >> position) & 1 ? address + size : 0),
   );
-  return new Instruction(cpu, address, size, form, behaviour, operands);
+  return new Instruction(cpu, address, size + (delayed ? cpu.slotBytes : 0), form, behaviour, operands);
 }
 
 /** The bytes and the text of the instruction at an address, as `dis` shows them. */

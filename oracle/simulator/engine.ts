@@ -69,7 +69,7 @@ export class Engine {
       addressShift: Math.log2(target.machineCode.codeAlignment),
       sizeShift: Math.ceil(Math.log2(Field.Operands + 8 * operands)),
     };
-    this.slotCount = FIRST_HANDLER_SLOT + target.simulation.meanings.length;
+    this.slotCount = FIRST_HANDLER_SLOT + cpu.behaviourCount;
     const table = new WebAssembly.Table({ element: "anyfunc", initial: this.slotCount + 64 });
     const functions: Imports["functions"] = [
       [(pc) => this.fillRecord(this.code.at(pc >>> 0)), 1],
@@ -123,7 +123,7 @@ export class Engine {
     this.code.clear();
     this.warm.clear();
     this.due = [];
-    this.slotCount = FIRST_HANDLER_SLOT + this.cpu.target.simulation.meanings.length;
+    this.slotCount = FIRST_HANDLER_SLOT + this.cpu.behaviourCount;
     this.wantsControl = true;
     view.setInt32(At.Fuel, 0);
   }

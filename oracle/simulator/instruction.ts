@@ -30,6 +30,7 @@ export class Instruction {
   /**
    * `form` is what the bytes spell, which may be a short form of the instruction that `behaviour` describes.
    * An operand is a register's id, an immediate, or the address that a relative operand refers to.
+   * In a delay slot, control goes on as `branch` has it.
    */
   constructor(
     readonly cpu: Cpu,
@@ -38,8 +39,13 @@ export class Instruction {
     readonly form: number,
     readonly behaviour: Behaviour,
     readonly operands: readonly bigint[],
+    branch?: Instruction,
   ) {
     this.next = address + size;
+    if (branch !== undefined) {
+      ({ target: this.target, calls: this.calls, continues: this.continues } = branch);
+      return;
+    }
     let [target, always, links] = [NOWHERE, false, false];
     for (const effect of behaviour.effects) {
       if (effect.kind === "jump") {

@@ -123,7 +123,7 @@ export class Machine {
   }
 
   get pc(): number {
-    return this.cpu.pc;
+    return this.cpu.placeOf(this.cpu.pc);
   }
 
   set pc(address: number) {
@@ -167,20 +167,29 @@ export class Machine {
     const stop = this.stopOf(() => {
       this.remember(address);
       instruction = this.engine.code.at(address);
-      bytes = cpu.memory.at(address, instruction.next - address).slice();
+      bytes = cpu.memory.at(cpu.placeOf(address), cpu.slotBytes || instruction.next - address).slice();
       instruction.count++;
       cpu.pc = execute(instruction, changes);
     });
     if (instruction === undefined || stop?.reason === "fault") return { stop };
     const { name } = cpu.target.machineCode.forms[instruction.form];
-    const registers = [...new Set(changes.registers)].map((id) => ({
-      id,
-      name: cpu.registers.all[id].name,
-      value: cpu.registers.read(id),
-    }));
+    const registers = [...new Set(changes.registers)]
+      .filter((id) => id < cpu.target.simulation.registers.length)
+      .map((id) => ({
+        id,
+        name: cpu.registers.all[id].name,
+        value: cpu.registers.read(id),
+      }));
     return {
       stop,
-      retired: { address, name, bytes, registers, loads: changes.loads, stores: changes.stores },
+      retired: {
+        address: cpu.placeOf(address),
+        name,
+        bytes,
+        registers,
+        loads: changes.loads,
+        stores: changes.stores,
+      },
     };
   }
 

@@ -38,7 +38,7 @@ export class Registers {
     );
     this.cells = all.map(({ whole }) => own[whole]);
     all.forEach(({ name, constant, whole }, id) => {
-      for (const each of [name, ...names[id]]) this.ids.set(each, id);
+      for (const each of [name, ...(names[id] ?? [])]) this.ids.set(each, id);
       if (constant !== undefined && whole === id) this.writeWhole(id, constant);
     });
   }

@@ -8,7 +8,7 @@ const SHOWN_INSTRUCTIONS = 8;
 
 /** `cause`, where it happened, and the instructions that led there. */
 export function describeStop(machine: Machine, cause: string): string {
-  const history = machine.history();
+  const history = machine.history().map((address) => machine.cpu.placeOf(address));
   const lines = history
     .slice(-SHOWN_INSTRUCTIONS)
     .map((address) => [machine.symbols.describe(address), disassembleAt(machine.cpu, address)]);

@@ -15,7 +15,8 @@ const DROPPED = [
   ".title", ".stabs", ".stabn", ".stabd",
 ];
 
-export function settingDirectives(assembler: Assembler): Directives {
+/** `others` are the directives that those of the spec may take over, for some words. */
+export function settingDirectives(assembler: Assembler, others: Directives): Directives {
   const { scanner, object, code, expressions } = assembler;
   const saved: Uint8Array[] = [];
   // Compilers repeat one change for every function.
@@ -37,15 +38,34 @@ export function settingDirectives(assembler: Assembler): Directives {
   const attributes = code.elf.attributes?.tags ?? [];
   const message = (): string =>
     scanner.atEnd() ? "the source asks for an error here" : readable(readString(scanner));
-  return {
+  const pop = (directive: string): void =>
+    object.features(saved.pop() ?? fail(scanner.statement(), `no '${directive} push' comes before this`));
+  const ofSpec = (name: string) => (): void => {
+    const start = scanner.at;
+    const word = scanner.match(/[\w=]+(?![\w$.]|[ \t]*,)/y)?.toLowerCase();
+    const effect = code.dialect.directives.get(`${name} ${word}`) ?? code.dialect.directives.get(name);
+    if (effect === undefined) {
+      const isSetting = word !== undefined && scanner.atEnd();
+      scanner.at = start;
+      if (Object.hasOwn(others, name) && !isSetting) return others[name]();
+      const known = [...code.dialect.directives.keys()];
+      fail(
+        scanner.statement(),
+        `'${name} ${word ?? ""}' is not supported`,
+        nearestMatch(`${name} ${word}`, known),
+      );
+    }
+    if (effect === "push") saved.push(object.enabled);
+    else if (effect === "pop") pop(name);
+    else if (effect !== "") change(effect);
+    scanner.skipStatement();
+  };
+  const own: Directives = {
     ...Object.fromEntries(DROPPED.map((name) => [name, () => scanner.skipStatement()])),
     ".option": () => {
       const word = scanner.match(/\w+/y) ?? scanner.unexpected("an option");
       if (word === "push") return void saved.push(object.enabled);
-      if (word === "pop")
-        return object.features(
-          saved.pop() ?? fail(scanner.statement(), "no '.option push' comes before this"),
-        );
+      if (word === "pop") return pop(".option");
       if (word !== "arch") {
         const { options } = code.dialect;
         return change(
@@ -90,4 +110,6 @@ export function settingDirectives(assembler: Assembler): Directives {
     ".warning": () =>
       assembler.report({ severity: "warning", message: message(), span: scanner.statement() }),
   };
+  const names = [...code.dialect.directives.keys()].map((words) => words.split(" ")[0]);
+  return { ...own, ...Object.fromEntries(names.map((name) => [name, ofSpec(name)])) };
 }

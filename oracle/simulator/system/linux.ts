@@ -14,7 +14,11 @@ import { Heap } from "./heap.ts";
 const PROCESS_ID = 1000;
 const MAX_PATH = 4096;
 const CURRENT_FOLDER = -100;
-const [MAP_FIXED, MAP_ANONYMOUS] = [0x10, 0x20];
+const MAP_FIXED = 0x10;
+// prettier-ignore
+const GENERIC_OPEN_FLAGS = { O_CREAT: 0o100, O_EXCL: 0o200, O_TRUNC: 0o1000, O_APPEND: 0o2000, O_DIRECTORY: 0o200000 };
+const MOST_ARGUMENTS = 6;
+const BASIC_STATUS = 0x7ff;
 const [FUTEX_OPERATION, FUTEX_WAKE] = [0x7f, 1];
 
 // prettier-ignore
@@ -26,6 +30,7 @@ type Handler = (...inputs: number[]) => number | void;
 export class Linux {
   readonly heap: Heap;
   private readonly calls: ReadonlyMap<number, SystemCall>;
+  private readonly constants: ReadonlyMap<string, number>;
   private readonly wordBytes: number;
   /** Runs are repeatable, so "random" bytes come from a fixed sequence. */
   private seed = 1;
@@ -37,6 +42,7 @@ export class Linux {
   ) {
     this.heap = new Heap(cpu.memory, cpu.wordBits);
     this.calls = new Map(convention.calls);
+    this.constants = new Map([["MAP_ANONYMOUS", 0x20], ...convention.constants]);
     this.wordBytes = (cpu.wordBits + 7) >> 3;
   }
 
@@ -69,19 +75,36 @@ export class Linux {
 
   call(): void {
     const { registers } = this.cpu;
-    const { number, result } = this.convention;
+    const { number, result, failure } = this.convention;
     const name = this.calls.get(Number(registers.read(number)));
     let value: number;
+    let failed = false;
     try {
-      const inputs = this.convention.arguments.map((id) => Number(registers.read(id)));
-      value = this.handlers[name ?? refuse(Errno.ENOSYS)](...inputs) ?? 0;
+      value = this.handlers[name ?? refuse(Errno.ENOSYS)](...this.inputs()) ?? 0;
     } catch (error) {
       const errno = errnoOf(error);
       if (errno === undefined) throw error;
       if (errno === Errno.EPIPE) throw new Stopped({ reason: "exit", status: 128 + 13 });
-      value = -errno;
+      failed = true;
+      value = (this.constants.get(Errno[errno]) ?? errno) * (failure === undefined ? -1 : 1);
     }
     registers.write(result, BigInt(value));
+    if (failure !== undefined) registers.write(failure, BigInt(failed));
+  }
+
+  private inputs(): number[] {
+    const { registers, memory, target } = this.cpu;
+    const { arguments: named, moreArguments } = this.convention;
+    const inputs = named.map((id) => Number(registers.read(id)));
+    if (moreArguments === undefined) return inputs;
+    let address = Number(registers.read(target.simulation.stackPointer ?? 0)) + moreArguments;
+    for (
+      ;
+      inputs.length < MOST_ARGUMENTS && memory.allows(address, this.wordBytes, Access.Read);
+      address += this.wordBytes
+    )
+      inputs.push(Number(memory.load(BigInt(address), this.wordBytes)));
+    return inputs;
   }
 
   private readonly handlers: Readonly<Record<SystemCall, Handler>> = {
@@ -89,22 +112,22 @@ export class Linux {
     write: (file, address, size) => this.files.get(file).write(this.readable(address, size)),
     readv: (file, vectors, count) => this.scatter(this.handlers.read, file, vectors, count),
     writev: (file, vectors, count) => this.scatter(this.handlers.write, file, vectors, count),
-    openat: (_, path, flags, mode) => this.files.openPath(this.pathAt(path), flags, mode),
+    openat: (_, path, flags, mode) => this.files.openPath(this.pathAt(path), this.genericFlags(flags), mode),
     close: (file) => this.files.close(file),
     lseek: (file, _, whence) => this.files.get(file).seek(this.signedArgument(1, this.cpu.wordBits), whence),
     fstat: (file, address) => this.putStatus(address, this.files.get(file).status()),
-    newfstatat: (file, path, address) =>
-      this.putStatus(
-        address,
-        this.readable(path, 1)[0] === 0
-          ? this.files.get(file).status()
-          : this.files.statusOf(this.pathAt(path)),
-      ),
+    newfstatat: (file, path, address) => this.putStatus(address, this.statusAt(file, path)),
+    statx: (file, path, _flags, _mask, address) => this.putExtendedStatus(address, this.statusAt(file, path)),
+    llseek: (file, high, low, address, whence) =>
+      this.put(address, 8, this.files.get(file).seek((high | 0) * 2 ** 32 + low, whence)),
+    set_thread_area: (address) =>
+      this.cpu.registers.write(this.convention.threadPointer ?? refuse(Errno.ENOSYS), BigInt(address)),
     unlinkat: (_, path) => this.files.unlink(this.pathAt(path)),
     ioctl: (file) => this.files.get(file) && refuse(Errno.ENOTTY),
     brk: (address) => this.heap.moveBreak(address),
     mmap: (_, size, protection, flags) => {
-      if ((flags & (MAP_ANONYMOUS | MAP_FIXED)) !== MAP_ANONYMOUS) refuse(Errno.ENODEV);
+      const anonymous = this.constants.get("MAP_ANONYMOUS") ?? 0;
+      if ((flags & (anonymous | MAP_FIXED)) !== anonymous) refuse(Errno.ENODEV);
       return size === 0
         ? refuse(Errno.EINVAL)
         : (this.heap.allocate(size, protection & Access.All) ?? refuse(Errno.ENOMEM));
@@ -137,11 +160,8 @@ export class Linux {
       void (old && this.writable(old, 2 * this.wordBytes + maskSize).fill(0)),
     rt_sigprocmask: (_how, _mask, old, maskSize) => void (old && this.writable(old, maskSize).fill(0)),
     futex: (_, operation) => ((operation & FUTEX_OPERATION) === FUTEX_WAKE ? 0 : refuse(Errno.EAGAIN)),
-    clock_gettime: (clock, address) => {
-      const milliseconds = performance.now() + (clock === 0 ? performance.timeOrigin : 0);
-      this.put(address, this.wordBytes, Math.floor(milliseconds / 1000));
-      this.put(address + this.wordBytes, this.wordBytes, Math.floor((milliseconds % 1000) * 1e6));
-    },
+    clock_gettime: (clock, address) => this.putTime(clock, address, this.wordBytes),
+    clock_gettime64: (clock, address) => this.putTime(clock, address, 8),
     getrandom: (address, size) => this.randomise(this.writable(address, size)).length,
     uname: (address) => {
       const fields = ["Linux", "isaforge", "6.1.0", "", this.cpu.target.machineCode.name, ""];
@@ -150,6 +170,25 @@ export class Linux {
       );
     },
   };
+
+  private genericFlags(flags: number): number {
+    return Object.entries(GENERIC_OPEN_FLAGS).reduce(
+      (all, [name, generic]) => all | (flags & (this.constants.get(name) ?? generic) ? generic : 0),
+      flags & 3,
+    );
+  }
+
+  private statusAt(file: number, path: number): Status {
+    return this.readable(path, 1)[0] === 0
+      ? this.files.get(file).status()
+      : this.files.statusOf(this.pathAt(path));
+  }
+
+  private putTime(clock: number, address: number, size: number): void {
+    const milliseconds = performance.now() + (clock === 0 ? performance.timeOrigin : 0);
+    this.put(address, size, Math.floor(milliseconds / 1000));
+    this.put(address + size, size, Math.floor((milliseconds % 1000) * 1e6));
+  }
 
   private signedArgument(index: number, bits: number): number {
     return Number(BigInt.asIntN(bits, this.cpu.registers.read(this.convention.arguments[index])));
@@ -213,6 +252,17 @@ export class Linux {
     this.put(address + 48, 8, size);
     this.put(address + 56, 4, 4096);
     this.put(address + 64, 8, Math.ceil(size / 512));
+  }
+
+  /** Writes a `struct statx`, which is the same on every machine. */
+  private putExtendedStatus(address: number, { mode, size }: Status): void {
+    this.writable(address, 256).fill(0);
+    this.put(address, 4, BASIC_STATUS);
+    this.put(address + 4, 4, 4096);
+    this.put(address + 16, 4, 1);
+    this.put(address + 28, 2, mode);
+    this.put(address + 40, 8, size);
+    this.put(address + 48, 8, Math.ceil(size / 512));
   }
 
   private randomise(bytes: Uint8Array): Uint8Array {
