@@ -24,6 +24,7 @@ export class Subtarget {
   readonly optimiseForSize: boolean;
   readonly codeAlignment: number;
   private readonly instructions: InstructionInfo[];
+  private readonly restingTypes: Type[];
   private readonly floatClasses: number[];
   private readonly members: Set<Register>[];
   private readonly zeros: Register[];
@@ -47,6 +48,9 @@ export class Subtarget {
     );
     this.wordClass = this.largestClassHolding(target.word);
     this.floatClasses = [F32, F64, F128].map((type) => this.largestClassHolding(type));
+    this.restingTypes = target.classes.flatMap(({ types, restsInMemory }) =>
+      restsInMemory ? types.map(({ type }) => type) : [],
+    );
     this.files = new RegisterFiles(target, abi);
   }
 
@@ -82,7 +86,17 @@ export class Subtarget {
 
   /** Whether `type` is a float that registers hold as such, not as the bits of an integer. */
   isHardFloat(type: Type): boolean {
-    return isFloat(type) && this.classFor(type) !== NO_CLASS;
+    return isFloat(type) && !this.restsInMemory(type) && this.classFor(type) !== NO_CLASS;
+  }
+
+  /** Whether registers hold `type` only for one operation at a time. */
+  restsInMemory(type: Type): boolean {
+    return this.restingTypes.length > 0 && this.restingTypes.includes(type);
+  }
+
+  overlap(a: Register, b: Register): boolean {
+    const { registers } = this.target;
+    return registers[a].units.some((unit) => registers[b].units.includes(unit));
   }
 
   /** The type at which a register of `type`'s class is copied and spilled. */
@@ -122,6 +136,7 @@ export class Subtarget {
     return this.files.order[this.wordClass].findLast(
       (register) =>
         register !== abi.framePointer &&
+        register !== abi.floatCount &&
         !abi.preserved.some((kept) => kept.register === register) &&
         !abi.arguments.some((rule) => rule.registers.includes(register)),
     );
@@ -133,10 +148,13 @@ export class Subtarget {
   }
 
   private largestClassHolding(wanted: Type): number {
-    let best = NO_CLASS;
+    let [best, most] = [NO_CLASS, 0];
     for (const [id, { types, registers }] of this.target.classes.entries()) {
       if (!types.some(({ type, when }) => type === wanted && passes(when, this.has))) continue;
-      if (best === NO_CLASS || registers.length > this.target.classes[best].registers.length) best = id;
+      const count = registers.filter(
+        (register) => this.target.registers[register].constant === undefined,
+      ).length;
+      if (count > most) [best, most] = [id, count];
     }
     return best;
   }

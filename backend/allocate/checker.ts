@@ -224,8 +224,6 @@ export class AllocationChecker {
   }
 
   private overlap(a: Operand, b: Operand): boolean {
-    if (!isRegister(a) || !isRegister(b)) return false;
-    const { registers } = this.context.subtarget.target;
-    return registers[registerOf(a)].units.some((unit) => registers[registerOf(b)].units.includes(unit));
+    return isRegister(a) && isRegister(b) && this.context.subtarget.overlap(registerOf(a), registerOf(b));
   }
 }

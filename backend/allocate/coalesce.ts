@@ -65,7 +65,7 @@ export class Coalescer {
       const { operands } = context.subtarget.info(opcode);
       if (fn.operandCount(inst) === operands.length) return;
       for (let i = 0; i < fn.resultCount(inst); i++) {
-        if (operands[i].tiedTo >= 0)
+        if (operands[i].tiedTo >= 0 && isValue(fn.operand(inst, i)))
           this.merge(valueOf(fn.operand(inst, i)), valueOf(fn.operand(inst, operands[i].tiedTo)), Infinity);
       }
     }

@@ -23,7 +23,8 @@ export class RegisterFiles {
     { registers, classes }: CompilerTarget,
     private readonly abi: AbiInfo,
   ) {
-    const unitsOf = (register: Register): readonly number[] => registers[register].units;
+    const units = coarseUnits(registers, classes);
+    const unitsOf = (register: Register): readonly number[] => units[register] ?? [];
     const reserved = new Set([abi.stackPointer, abi.link, abi.scratch, ...abi.reserved].flatMap(unitsOf));
     const usable = (register: Register): boolean =>
       registers[register].constant === undefined && !unitsOf(register).some((unit) => reserved.has(unit));
@@ -45,8 +46,8 @@ export class RegisterFiles {
 
     this.fileOfRegister = new Int32Array(registers.length).fill(NO_FILE);
     this.maskOfRegister = new Int32Array(registers.length);
-    for (const [register, { units }] of registers.entries()) {
-      for (const place of units.flatMap((unit) => places.get(unit) ?? [])) {
+    for (const [register, own] of units.entries()) {
+      for (const place of own.flatMap((unit) => places.get(unit) ?? [])) {
         this.fileOfRegister[register] = place.file;
         this.maskOfRegister[register] |= 1 << place.bit;
       }
@@ -71,6 +72,28 @@ export class RegisterFiles {
   within(a: number, b: number): boolean {
     return this.order[a].length > 0 && this.order[a].every((register) => this.order[b].includes(register));
   }
+}
+
+/** The units of each register. Where every register of a class that has one unit has another too, the other stands for both. */
+function coarseUnits(
+  registers: CompilerTarget["registers"],
+  classes: CompilerTarget["classes"],
+): (readonly number[])[] {
+  const companions = new Map<number, readonly number[]>();
+  for (const register of new Set(classes.flatMap((each) => each.registers))) {
+    const { units } = registers[register];
+    for (const unit of units)
+      companions.set(
+        unit,
+        (companions.get(unit) ?? units).filter((other) => units.includes(other)),
+      );
+  }
+  const countOf = (unit: number): number => companions.get(unit)?.length ?? 0;
+  const standIn = (unit: number): number =>
+    (companions.get(unit) ?? [unit]).reduce((best, other) => (countOf(other) < countOf(best) ? other : best));
+  return registers.map(({ units }) =>
+    units.length === 1 ? [standIn(units[0])] : [...new Set(units.map(standIn))],
+  );
 }
 
 /** Numbers the sets so that two get the same number exactly if a chain of shared members joins them. */

@@ -93,6 +93,7 @@ export class Liveness {
         if (opcode === Op.Copy) state.noteHint(valueOf(operand), inst, frequency);
       } else if (isRegister(operand)) {
         named = this.name(i < resultCount ? written : read, registerOf(operand)) || named;
+        this.writesEarly ||= i < resultCount && info !== undefined && info.operands[i].early;
       }
     }
     if (opcode === Op.Call) {
@@ -103,11 +104,10 @@ export class Liveness {
     if (info === undefined) return named;
     for (let i = 0; i < info.implicitReads.length; i++)
       named = this.name(read, info.implicitReads[i]) || named;
-    for (let i = 0; i < info.implicitWrites.length; i++)
-      named = this.name(written, info.implicitWrites[i]) || named;
     // An expansion may overwrite its registers before it has read its inputs.
-    this.writesEarly = named && info.implicitWrites.length > 0;
-    return named;
+    for (let i = 0; i < info.implicitWrites.length; i++)
+      this.writesEarly = this.name(written, info.implicitWrites[i]) || this.writesEarly;
+    return named || this.writesEarly;
   }
 
   private name(masks: number[], register: Register): boolean {

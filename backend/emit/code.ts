@@ -100,6 +100,8 @@ export class CodeEmitter {
       record.symbols[i] = NO_SYMBOL;
       switch (kindOf(operand)) {
         case Kind.Register:
+          record.values[i] = operands[i].named?.[payloadOf(operand)] ?? payloadOf(operand);
+          break;
         case Kind.Small:
           record.values[i] = payloadOf(operand);
           break;

@@ -1,5 +1,5 @@
 /** Float constants, as bit patterns. */
-import { bitsOf, F32, F64, type Type } from "../target/types.ts";
+import { bitsOf, F32, F64, F80, floatType, type Type } from "../target/types.ts";
 import type { Scanner } from "./scanner.ts";
 import type { IrType } from "./types.ts";
 
@@ -37,13 +37,26 @@ export function floatBits(scanner: Scanner, type: IrType): bigint {
   return BigInt(scratch.getUint32(0));
 }
 
-/** The bits of a float's significand that are stored. */
+/** `f80` less its leading one, and so laid out as the other floats are. */
+export const PACKED_F80 = floatType(79);
+
+export function packed(bits: bigint): bigint {
+  return ((bits >> 64n) << 63n) | BigInt.asUintN(63, bits);
+}
+
+export function unpacked(bits: bigint): bigint {
+  const leading = BigInt.asUintN(15, bits >> 63n) === 0n ? 0n : 1n << 63n;
+  return ((bits >> 63n) << 64n) | leading | BigInt.asUintN(63, bits);
+}
+
+/** The bits of a float's significand below its leading one. Only `f80` stores that too. */
 export function fractionBits(type: Type): number {
-  return type === F32 ? 23 : type === F64 ? 52 : 112;
+  return type === F32 ? 23 : type === F64 ? 52 : type === F80 || type === PACKED_F80 ? 63 : 112;
 }
 
 /** The bits of two to the power of `exponent`, which is not negative; of infinity if that is too large. */
 export function powerOfTwoBits(type: Type, exponent: number): bigint {
-  const bias = 2 ** (bitsOf(type) - fractionBits(type) - 2) - 1;
-  return BigInt(bias + Math.min(exponent, bias + 1)) << BigInt(fractionBits(type));
+  const leading = Number(type === F80);
+  const bias = 2 ** (bitsOf(type) - fractionBits(type) - leading - 2) - 1;
+  return BigInt(((bias + Math.min(exponent, bias + 1)) << leading) + leading) << BigInt(fractionBits(type));
 }

@@ -103,7 +103,12 @@ export class TypeReader {
       Object.assign(float(name, bits), { refusal: `values of type ${name} are not supported` });
     this.simple = [
       ...[this.void, this.pointer, float("float", 32), float("double", 64), float("fp128", 128)],
-      ...[refused("half", 16), refused("bfloat", 16), refused("x86_fp80", 80), refused("ppc_fp128", 128)],
+      ...[
+        refused("half", 16),
+        refused("bfloat", 16),
+        (layout.hasExtendedFloat ? float : refused)("x86_fp80", 80),
+        refused("ppc_fp128", 128),
+      ],
       ...["label", "metadata", "token"].map((name) => this.unsized(name)),
     ];
   }

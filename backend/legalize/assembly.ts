@@ -6,11 +6,12 @@ import type { InlineAssembly } from "../mir/function.ts";
 import {
   isConstant,
   isSymbol,
+  NO_REGISTER,
+  type Operand,
   payloadOf,
+  type Register,
   registerOperand,
   ZERO,
-  type Operand,
-  type Register,
 } from "../mir/operand.ts";
 import { Trait, type OperandInfo } from "../target/compiler.ts";
 import { Op } from "../target/operations.ts";
@@ -83,6 +84,8 @@ const IMMEDIATE: OperandInfo = {
   max: 0,
   align: 1,
   operators: [],
+  fixed: NO_REGISTER,
+  named: undefined,
 };
 /** What one statement of a template is taken to need at most. */
 const BYTES_PER_STATEMENT = 8;

@@ -40,6 +40,7 @@ import { Calls } from "./calls.ts";
 import { Control } from "./control.ts";
 import { convert, extend } from "./conversions.ts";
 import { divideInLoop } from "./division.ts";
+import { carryOutInMemory } from "./resting.ts";
 import { shiftInSteps } from "./shifts.ts";
 import { simplify } from "./simplify.ts";
 import { widen } from "./widen.ts";
@@ -240,6 +241,7 @@ export class Builder extends Cursor implements Rewriter {
     if (action.rewrite !== undefined) return action.rewrite(this, type, source, a, b, c);
     if (action.way === Way.Widen) return widen(this, op, type, action.wider, a, b);
     if (action.way === Way.Call) return this.calls.operation(action, op, type, source, a, b, c);
+    if (action.way === Way.InMemory) return carryOutInMemory(this, op, type, source, a, b);
     if (action.way === Way.Steps) return shiftInSteps(this, op, type, a, b);
     if (action.way !== Way.Branch) return this.noWay(op, type, source);
     return isIntegerComparison(op)

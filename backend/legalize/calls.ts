@@ -3,41 +3,49 @@
  * describes a call with `begin`, `argument` and `result`, and then makes it.
  */
 import { IntList } from "../columns.ts";
-import { alignmentFlag, Flag } from "../mir/flags.ts";
+import { alignmentFlag, alignmentOf, Flag } from "../mir/flags.ts";
 import {
   isRegister,
   isSymbol,
   NO_OPERAND,
+  NO_REGISTER,
+  type Operand,
   payloadOf,
   registerOperand,
+  small,
   ZERO,
-  type Operand,
 } from "../mir/operand.ts";
+import type { AbiInfo } from "../target/compiler.ts";
 import { Extension, type Action } from "../target/legalization.ts";
 import { isComparison, isConversion, Op } from "../target/operations.ts";
 import { asInteger, bitsOf, bytesOf, isFloat, NO_TYPE, type Type } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
 import { alignUp, Convention } from "./convention.ts";
-import { load, moveBlock, store } from "./memory.ts";
+import { copyWithoutCall, load, moveBlock, store } from "./memory.ts";
+import { putAway, takeThroughMemory } from "./resting.ts";
+import { VariableArguments } from "./variadic.ts";
 
 /** Scalars that cross a call in one direction. */
 class Signature {
   readonly types = new IntList<Type>();
   readonly flags = new IntList();
   readonly values = new IntList<Operand>();
+  /** The size of a block that lies on the stack, or -1. Its value is its address, and its flags have its alignment. */
+  readonly blockSizes = new IntList();
 
   get length(): number {
     return this.types.length;
   }
 
-  add(type: Type, value: Operand, flags: number): void {
+  add(type: Type, value: Operand, flags: number, blockSize: number): void {
+    this.blockSizes.push(blockSize);
     this.types.push(type);
     this.values.push(value);
     this.flags.push(flags);
   }
 
   clear(): void {
-    this.types.length = this.values.length = this.flags.length = 0;
+    this.types.length = this.values.length = this.flags.length = this.blockSizes.length = 0;
   }
 }
 
@@ -45,8 +53,11 @@ export class Calls {
   readonly arguments = new Signature();
   /** After a call, or after `enter`, `values` holds what arrived. */
   readonly results = new Signature();
-  /** Where the first anonymous argument of the current function lies. */
-  variadicStart = NO_OPERAND;
+  readonly variadic: VariableArguments;
+  /** Whether the callee takes variable arguments. */
+  private callsVariadic = false;
+  /** What the current function returns although its type says nothing: the address of its result. */
+  private returnedAddress = NO_OPERAND;
   /** Where the current function puts results that do not fit in registers. */
   private resultAddress = NO_OPERAND;
   private readonly convention = new Convention();
@@ -56,15 +67,18 @@ export class Calls {
   private readonly pendingValues = new IntList<Operand>();
   private readonly pendingTypes = new IntList<Type>();
 
-  constructor(private readonly to: Builder) {}
+  constructor(private readonly to: Builder) {
+    this.variadic = new VariableArguments(to);
+  }
 
-  begin(): void {
+  begin(callsVariadic = false): void {
+    this.callsVariadic = callsVariadic;
     this.arguments.clear();
     this.results.clear();
   }
 
-  argument(type: Type, value: Operand, flags: number = Flag.None): void {
-    this.arguments.add(type, value, flags);
+  argument(type: Type, value: Operand, flags: number = Flag.None, blockSize = -1): void {
+    this.arguments.add(type, value, flags, blockSize);
   }
 
   /** An argument to the runtime, extended as C would. */
@@ -73,8 +87,8 @@ export class Calls {
     this.argument(type, value, isFloat(type) ? Flag.None : sign ? Flag.SignExtend : Flag.ZeroExtend);
   }
 
-  result(type: Type, flags: number = Flag.None): void {
-    this.results.add(type, NO_OPERAND, flags);
+  result(type: Type, flags: number = Flag.None, blockSize = -1): void {
+    this.results.add(type, NO_OPERAND, flags, blockSize);
   }
 
   /** Calls a runtime function that returns one value of `type`, or none. */
@@ -126,10 +140,11 @@ export class Calls {
     const { to, convention } = this;
     const { abi } = to.subtarget;
     if (!this.fitInRegisters(this.results.types) || !to.subtarget.hasRule(Op.TailCall, to.word)) return false;
-    convention.begin(abi.arguments);
+    if (this.returnedAddress !== NO_OPERAND) return false;
+    convention.begin(this.argumentRules(this.callsVariadic));
     for (let i = 0; i < this.arguments.length; i++) {
       const type = this.arguments.types.at(i);
-      if (bitsOf(type) > abi.indirectAbove) return false;
+      if (bitsOf(type) > abi.indirectAbove || this.arguments.blockSizes.at(i) >= 0) return false;
       convention.place(
         to.subtarget,
         type,
@@ -153,13 +168,16 @@ export class Calls {
     const returnTypes = this.arguments.types;
     for (const type of fn.returnTypes) returnTypes.push(type);
     const returnsInMemory = !this.fitInRegisters(returnTypes);
-    convention.begin(subtarget.abi.arguments);
+    convention.begin(this.argumentRules(fn.variadic));
     this.resultAddress = NO_OPERAND;
     if (returnsInMemory) {
       convention.place(subtarget, to.word, 1, false);
       this.resultAddress = this.fetch(convention.places[0], to.word);
     }
     this.receiveAll(parameters, fn.variadic);
+    const takesAddress = parameters.length > 0 && (parameters.flags.at(0) & Flag.StructReturn) !== 0;
+    const address = takesAddress ? parameters.values.at(0) : this.resultAddress;
+    this.returnedAddress = subtarget.abi.returnsAddress ? address : NO_OPERAND;
   }
 
   /** Ends the block by returning the values described with `argument`. */
@@ -174,7 +192,16 @@ export class Calls {
       for (let i = 0; i < values.length; i++)
         this.pass(values.types.at(i), values.values.at(i), values.flags.at(i));
     }
+    if (this.returnedAddress !== NO_OPERAND && this.pendingRegisters.length === 0) {
+      this.convention.begin(to.subtarget.abi.results);
+      this.pass(to.word, this.returnedAddress, Flag.None);
+    }
     this.transfer(Op.Return, NO_OPERAND);
+  }
+
+  private argumentRules(variadic: boolean): AbiInfo["arguments"] {
+    const { abi } = this.to.subtarget;
+    return variadic && abi.variadic === "stack" ? [] : abi.arguments;
   }
 
   private isDirect(callee: Operand): boolean {
@@ -227,17 +254,37 @@ export class Calls {
   private passArguments(resultAddress: Operand): void {
     const { to, convention } = this;
     const { abi } = to.subtarget;
-    const { types, values, flags } = this.arguments;
-    convention.begin(abi.arguments);
+    const { types, values, flags, blockSizes } = this.arguments;
+    convention.begin(this.argumentRules(this.callsVariadic));
     if (resultAddress !== NO_OPERAND) this.pass(to.word, resultAddress, Flag.None);
     for (let i = 0; i < types.length; i++) {
       const type = types.at(i);
-      if (bitsOf(type) <= abi.indirectAbove) this.pass(type, values.at(i), flags.at(i));
+      if (blockSizes.at(i) >= 0) {
+        const offset = convention.placeBlock(to.subtarget, blockSizes.at(i), alignmentOf(flags.at(i)));
+        const address = to.offset(
+          to.emit(Op.Copy, to.word, NO_TYPE, registerOperand(abi.stackPointer)),
+          offset,
+        );
+        copyWithoutCall(
+          to,
+          address,
+          values.at(i),
+          blockSizes.at(i),
+          alignmentFlag(Math.min(alignmentOf(flags.at(i)), abi.stackAlignment)),
+        );
+      } else if (bitsOf(type) <= abi.indirectAbove) this.pass(type, values.at(i), flags.at(i));
       else {
         const copy = this.temporary(this.sizeOf(type), this.sizeOf(type));
         store(to, type, values.at(i), copy, alignmentFlag(this.sizeOf(type)));
         this.pass(to.word, copy, flags.at(i) & Flag.Anonymous);
       }
+    }
+    if (this.callsVariadic && abi.floatCount !== NO_REGISTER) {
+      const floats = abi.arguments.reduce(
+        (sum, rule, index) => sum + (rule.types.length > 0 ? convention.takenOf(index) : 0),
+        0,
+      );
+      this.hold(registerOperand(abi.floatCount), to.word, small(floats));
     }
     const { frame } = to.context;
     frame.outgoingBytes = Math.max(frame.outgoingBytes, alignUp(convention.stackBytes, abi.stackAlignment));
@@ -247,7 +294,12 @@ export class Calls {
     const { to, convention, parts } = this;
     const { word, subtarget } = to;
     convention.place(subtarget, type, this.wordsOf(type), (flags & Flag.Anonymous) !== 0);
-    if (convention.asFloat) return this.hold(convention.places[0], type, value);
+    if (convention.asFloat)
+      return this.hold(
+        convention.places[0],
+        type,
+        subtarget.restsInMemory(type) ? putAway(to, type, value) : value,
+      );
     const bits = asInteger(type);
     const container = to.container(bits);
     const extension =
@@ -282,8 +334,22 @@ export class Calls {
   /** Makes the held copies, then the instruction that reads their registers. */
   private transfer(op: Op, callee: Operand): void {
     const { to, pendingRegisters: registers } = this;
-    for (let i = 0; i < registers.length; i++)
-      to.define(Op.Copy, this.pendingTypes.at(i), registers.at(i), this.pendingValues.at(i));
+    let top = NO_OPERAND;
+    for (let i = 0; i < registers.length; i++) {
+      const type = this.pendingTypes.at(i);
+      if (!to.subtarget.restsInMemory(type))
+        to.define(Op.Copy, type, registers.at(i), this.pendingValues.at(i));
+      else if (top === NO_OPERAND) top = registers.at(i);
+    }
+    // Registers whose values rest in memory are a stack, which is filled through its first.
+    for (let i = registers.length - 1; top !== NO_OPERAND && i >= 0; i--) {
+      if (!to.subtarget.restsInMemory(this.pendingTypes.at(i))) continue;
+      to.fn.setFlags(
+        to.define(Op.Load, this.pendingTypes.at(i), top, this.pendingValues.at(i)),
+        Flag.Volatile,
+      );
+      registers.items[i] = top;
+    }
     const first = callee === NO_OPERAND ? 0 : 1;
     const inst = to.add(op, to.word, 0, first + registers.length);
     if (callee !== NO_OPERAND) to.fn.setOperand(inst, 0, callee);
@@ -295,20 +361,31 @@ export class Calls {
   private receiveAll(signature: Signature, variadic = false): void {
     const { to, convention, parts } = this;
     const { word, subtarget } = to;
-    const { types, values, flags } = signature;
+    const { types, values, flags, blockSizes } = signature;
     parts.length = 0;
+    let top = NO_OPERAND;
     for (let i = 0; i < signature.length; i++) {
+      if (blockSizes.at(i) >= 0) {
+        const offset = convention.placeBlock(subtarget, blockSizes.at(i), alignmentOf(flags.at(i)));
+        values.items[i] = ~(parts.push(to.literals.slot(to.fn.newFixedSlot(blockSizes.at(i), offset))) - 1);
+        continue;
+      }
       const type = bitsOf(types.at(i)) > subtarget.abi.indirectAbove ? word : types.at(i);
       convention.place(subtarget, type, this.wordsOf(type), false);
       values.items[i] = convention.asFloat ? ~parts.length : parts.length;
-      for (const place of convention.places) parts.push(this.fetch(place, convention.asFloat ? type : word));
+      if (convention.asFloat && subtarget.restsInMemory(type)) {
+        top = top === NO_OPERAND ? convention.places[0] : top;
+        parts.push(takeThroughMemory(to, type, top));
+      } else
+        for (const place of convention.places)
+          parts.push(this.fetch(place, convention.asFloat ? type : word));
       if (type < word) this.notePromise(parts[parts.length - 1], type, flags.at(i));
     }
-    if (variadic) this.saveAnonymous();
+    if (variadic) this.variadic.save(convention);
     for (let i = 0; i < signature.length; i++) values.items[i] = this.assemble(types.at(i), values.at(i));
   }
 
-  /** `start` indexes `parts`; it is complemented for a value that came in a float register. */
+  /** `start` indexes `parts`; it is complemented for a value that is whole already. */
   private assemble(type: Type, start: number): Operand {
     const { to, parts } = this;
     if (start < 0) return parts[~start];
@@ -337,21 +414,5 @@ export class Calls {
     if (fn.opcode(copy) !== Op.Copy) return;
     fn.setSourceType(copy, type);
     fn.setFlags(copy, flags & (Flag.SignExtend | Flag.ZeroExtend));
-  }
-
-  /** Stores the unused argument registers just below the stack arguments, so that one pointer walks them all. */
-  private saveAnonymous(): void {
-    const { to, convention } = this;
-    const { wordBytes, abi } = to.subtarget;
-    const registers = convention.anonymousRegisters();
-    const bytes = registers.length * wordBytes;
-    this.variadicStart = to.literals.slot(
-      to.fn.newFixedSlot(bytes, bytes > 0 ? -bytes : convention.stackBytes),
-    );
-    to.context.frame.variadicBytes = alignUp(bytes, abi.stackAlignment);
-    const values = registers.map((register) => this.fetch(registerOperand(register), to.word));
-    values.forEach((value, index) =>
-      store(to, to.word, value, to.offset(this.variadicStart, index * wordBytes), alignmentFlag(wordBytes)),
-    );
   }
 }

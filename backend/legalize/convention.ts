@@ -25,15 +25,21 @@ export class Convention {
     return index < 0 || this.stackBytes > 0 ? [] : this.rules[index].registers.slice(this.taken[index]);
   }
 
+  /** How many registers of a rule the values so far have taken. */
+  takenOf(rule: number): number {
+    return this.taken[rule];
+  }
+
   place(subtarget: Subtarget, type: Type, words: number, anonymous: boolean): void {
     const { places } = this;
     const { wordBytes, abi } = subtarget;
+    const walked = anonymous && abi.variadic !== "split";
     places.length = 0;
     this.asFloat = false;
-    const alignment = anonymous
+    const alignment = walked
       ? anonymousAlignment(subtarget, words)
       : Math.min(words * wordBytes, abi.stackAlignment);
-    if (anonymous) this.placeAnonymous(words, alignment / wordBytes);
+    if (walked) this.placeAnonymous(words, alignment / wordBytes);
     else this.placeNamed(subtarget, type, words);
     if (this.asFloat) return;
     if (places.length === 0) this.stackBytes = alignUp(this.stackBytes, alignment);
@@ -41,18 +47,29 @@ export class Convention {
     if (subtarget.target.bigEndian) places.reverse();
   }
 
+  /** Makes room on the stack for a block that is passed by value, and returns its offset. */
+  placeBlock({ wordBytes }: Subtarget, size: number, alignment: number): number {
+    const offset = alignUp(this.stackBytes, Math.max(alignment, wordBytes));
+    this.stackBytes = offset + alignUp(size, wordBytes);
+    return offset;
+  }
+
   private placeNamed(subtarget: Subtarget, type: Type, words: number): void {
     const { places, rules, taken } = this;
     for (let i = 0; i < rules.length && places.length === 0; i++) {
-      const { types, registers, evenPairs, straddle } = rules[i];
+      const { types, registers, evenPairs, straddle, final } = rules[i];
       if (types.length > 0) {
-        if (!types.includes(type) || taken[i] === registers.length) continue;
-        this.asFloat = subtarget.isHardFloat(type);
+        if (!types.includes(type)) continue;
+        if (taken[i] === registers.length && final) return;
+        if (taken[i] === registers.length) continue;
+        this.asFloat = subtarget.isHardFloat(type) || subtarget.restsInMemory(type);
         if (this.asFloat) return this.take(i, 1);
       }
       if (words === 2 && evenPairs === "always")
         taken[i] = Math.min(taken[i] + (taken[i] & 1), registers.length);
-      if (straddle || taken[i] + words <= registers.length) this.take(i, words);
+      const straddles = straddle && words === 2 && this.stackBytes === 0;
+      if (straddles || taken[i] + words <= registers.length) this.take(i, words);
+      else if (final) taken[i] = registers.length;
     }
   }
 

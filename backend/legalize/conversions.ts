@@ -1,9 +1,29 @@
 /** Conversions between types. */
+import { fractionBits, powerOfTwoBits } from "../ir/floats.ts";
 import { alignmentFlag } from "../mir/flags.ts";
-import { isConstant, isSmall, NO_OPERAND, payloadOf, small, ZERO, type Operand } from "../mir/operand.ts";
+import {
+  isConstant,
+  isSmall,
+  NO_OPERAND,
+  ONE,
+  type Operand,
+  payloadOf,
+  small,
+  ZERO,
+} from "../mir/operand.ts";
 import { Extension, isOddWidth, Way } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
-import { bytesOf, halfOf, I1, integerType, isFloat, type Type } from "../target/types.ts";
+import {
+  asInteger,
+  bytesOf,
+  halfOf,
+  I1,
+  I128,
+  I64,
+  integerType,
+  isFloat,
+  type Type,
+} from "../target/types.ts";
 import type { Builder } from "./builder.ts";
 import { load, store } from "./memory.ts";
 
@@ -31,7 +51,55 @@ export function convert(to: Builder, op: Op, type: Type, source: Type, a: Operan
       return convert(to, op, type, wider, extend(to, extension, wider, source, a));
     }
   }
+  const { way } = to.action(op, type, source);
+  if (way === Way.Fields) return fromFields(to, a);
+  if (way === Way.Signed)
+    return op === Op.FToUnsigned ? toUnsigned(to, type, source, a) : fromUnsigned(to, type, source, a);
   return to.carryOut(op, type, source, a, NO_OPERAND, NO_OPERAND);
+}
+
+/** An `f80` as a 64-bit integer, signed or not. */
+function fromFields(to: Builder, bits: Operand): Operand {
+  const [top, significand] = [to.high(I128, bits), to.low(I128, bits)];
+  const shift = to.binary(Op.Sub, I64, small(16383 + 63), to.binary(Op.And, I64, top, small(0x7fff)));
+  const size = to.control.select(
+    I64,
+    to.deferComparison(Op.Ult, I64, shift, small(64)),
+    to.binary(Op.LShr, I64, significand, shift),
+    ZERO,
+  );
+  const sign = to.binary(Op.AShr, I64, to.binary(Op.Shl, I64, top, small(48)), small(63));
+  return to.binary(Op.Sub, I64, to.binary(Op.Xor, I64, size, sign), sign);
+}
+
+function toUnsigned(to: Builder, type: Type, float: Type, a: Operand): Operand {
+  const { word } = to;
+  if (type < word) return convert(to, Op.FToSigned, word, float, a);
+  const half = to.constant(asInteger(float), powerOfTwoBits(float, word - 1));
+  const isHigh = to.binary(Op.FLe, float, half, a);
+  const lowered = to.ternary(Op.FSub, float, a, to.control.select(float, isHigh, half, ZERO), NO_OPERAND);
+  const top = to.binary(Op.Shl, word, isHigh, small(word - 1));
+  return to.binary(Op.Xor, word, convert(to, Op.FToSigned, word, float, lowered), top);
+}
+
+function fromUnsigned(to: Builder, float: Type, source: Type, a: Operand): Operand {
+  const { word, control } = to;
+  const signed = (value: Operand): Operand => convert(to, Op.SignedToF, float, word, value);
+  if (source < word) return signed(extend(to, Extension.Zero, word, source, a));
+  const isHigh = (): Operand => to.deferComparison(Op.Slt, word, a, ZERO);
+  if (fractionBits(float) + 1 >= word) {
+    const whole = control.select(
+      float,
+      isHigh(),
+      to.constant(asInteger(float), powerOfTwoBits(float, word)),
+      ZERO,
+    );
+    return to.ternary(Op.FAdd, float, signed(a), whole, NO_OPERAND);
+  }
+  // Halving keeps the lowest bit, which is enough to round by.
+  const halved = to.binary(Op.Or, word, to.binary(Op.LShr, word, a, ONE), to.binary(Op.And, word, a, ONE));
+  const near = signed(control.select(word, isHigh(), halved, a));
+  return control.select(float, isHigh(), to.ternary(Op.FAdd, float, near, near, NO_OPERAND), near);
 }
 
 /** The type at which the integer side of a float conversion is carried out. */

@@ -4,7 +4,7 @@ import { filled } from "../columns.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import { isConstant, isValue, NO_INST, ONE, valueOf, type Inst, type Operand } from "../mir/operand.ts";
 import { Extension } from "../target/legalization.ts";
-import { isIntegerComparison, Op } from "../target/operations.ts";
+import { isComparison, Op } from "../target/operations.ts";
 import { Flag } from "../mir/flags.ts";
 import { I1 } from "../target/types.ts";
 
@@ -84,7 +84,7 @@ export class Demand {
 
   private isCondition(value: Operand): boolean {
     const inst = this.fn.definition(value);
-    return inst !== NO_INST && (isIntegerComparison(this.fn.opcode(inst)) || isLogical(this.fn, inst));
+    return inst !== NO_INST && (isComparison(this.fn.opcode(inst)) || isLogical(this.fn, inst));
   }
 }
 

@@ -175,7 +175,7 @@ export class Legalizer {
       case Op.ReturnAddress:
         return this.stack.ownReturnAddress();
       case Op.VaArg:
-        return this.stack.nextArgument(type, a);
+        return to.calls.variadic.next(type, a);
       case Op.ThreadAddress:
         return this.threadAddress(a);
       default:
@@ -240,9 +240,9 @@ export class Legalizer {
       case Op.StackRestore:
         return this.stack.restore(a);
       case Op.VaStart:
-        return this.stack.startList(a);
+        return to.calls.variadic.start(a);
       case Op.VaCopy:
-        return this.stack.copyList(a, this.input(inst, 1));
+        return to.calls.variadic.copy(a, this.input(inst, 1));
       default:
         throw new Error(`cannot legalize ${Op[op]}`);
     }

@@ -1,6 +1,6 @@
 /** Loads, stores and block moves. An access that is too wide, of an odd size or misaligned is done in pieces. */
-import { alignmentOf, flagsAtOffset } from "../mir/flags.ts";
-import { isConstant, NO_OPERAND, small, type Operand } from "../mir/operand.ts";
+import { alignmentFlag, alignmentOf, flagsAtOffset } from "../mir/flags.ts";
+import { isConstant, NO_OPERAND, type Operand, small, ZERO } from "../mir/operand.ts";
 import { Extension, isOddWidth, Way } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
 import { asInteger, bytesOf, I8, integerType, isFloat, NO_TYPE, type Type } from "../target/types.ts";
@@ -15,7 +15,7 @@ export function load(
   extension = Extension.Any,
 ): Operand {
   const bytes = bytesOf(type);
-  const aligned = alignmentOf(flags) >= Math.min(bytes, isFloat(type) ? bytes : to.subtarget.wordBytes);
+  const aligned = isAligned(to, type, flags);
   if (isFloat(type)) {
     if (aligned && to.subtarget.isHardFloat(type))
       return emitLoad(to, Op.Load, type, NO_TYPE, address, flags);
@@ -50,6 +50,11 @@ export function load(
   }
 }
 
+function isAligned({ subtarget }: Builder, type: Type, flags: number): boolean {
+  const needed = isFloat(type) ? bytesOf(type) : Math.min(bytesOf(type), subtarget.wordBytes);
+  return subtarget.target.unalignedAccess || alignmentOf(flags) >= needed;
+}
+
 function emitLoad(to: Builder, op: Op, type: Type, source: Type, address: Operand, flags: number): Operand {
   const value = to.emit(op, type, source, address);
   to.fn.setFlags(to.fn.definition(value), flags);
@@ -82,7 +87,7 @@ function loadInPieces(
 
 export function store(to: Builder, type: Type, value: Operand, address: Operand, flags: number): void {
   const bytes = bytesOf(type);
-  const aligned = alignmentOf(flags) >= Math.min(bytes, isFloat(type) ? bytes : to.subtarget.wordBytes);
+  const aligned = isAligned(to, type, flags);
   const stored = integerType(bytes * 8);
   if (isFloat(type)) {
     if (!aligned || !to.subtarget.isHardFloat(type) || isConstant(value)) {
@@ -163,6 +168,36 @@ export function moveBlock(
   }
 }
 
+/** Copies a block in line, with a loop if it is long. */
+export function copyWithoutCall(
+  to: Builder,
+  destination: Operand,
+  source: Operand,
+  length: number,
+  flags: number,
+): void {
+  const { word, control } = to;
+  const step = Math.min(alignmentOf(flags), to.subtarget.wordBytes);
+  const looped = piecesOf(to, length, flags) === undefined ? length - (length % step) : 0;
+  if (looped > 0) {
+    const loop = control.openLoop([word], [ZERO]);
+    const [type, [done]] = [integerType(8 * step), loop.values];
+    const value = load(to, type, to.binary(Op.Add, word, source, done), alignmentFlag(step));
+    store(to, type, value, to.binary(Op.Add, word, destination, done), alignmentFlag(step));
+    const next = to.offset(done, step);
+    control.closeLoop(loop, [next], to.deferComparison(Op.Ne, word, next, to.integer(word, looped)));
+  }
+  const rest = to.integer(word, length - looped);
+  moveBlock(
+    to,
+    Op.MemCopy,
+    to.offset(destination, looped),
+    to.offset(source, looped),
+    rest,
+    flagsAtOffset(flags, looped),
+  );
+}
+
 interface Piece {
   readonly type: Type;
   readonly at: number;
@@ -171,7 +206,8 @@ interface Piece {
 function piecesOf(to: Builder, length: number, flags: number): Piece[] | undefined {
   const limit = to.subtarget.optimiseForSize ? INLINE_PIECES_FOR_SIZE : INLINE_PIECES;
   const pieces: Piece[] = [];
-  let size = Math.min(alignmentOf(flags), to.subtarget.wordBytes);
+  const { wordBytes, target } = to.subtarget;
+  let size = target.unalignedAccess ? wordBytes : Math.min(alignmentOf(flags), wordBytes);
   for (let at = 0; at !== length; at += size) {
     if (pieces.length === limit || length < 0) return undefined;
     while (size > length - at) size >>= 1;

@@ -1,5 +1,5 @@
 /** Reads the runs of instructions that make up an entry, a call or a return, and hands them to `Calls`. */
-import { Flag } from "../mir/flags.ts";
+import { alignmentFlag, Flag } from "../mir/flags.ts";
 import { blockOf, blockOperand, NO_INST, NO_OPERAND, type Inst, type Operand } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
 import { lowerAssembly } from "./assembly.ts";
@@ -58,22 +58,39 @@ export class CallSites {
     copies.length = 0;
     let inst = first;
     for (; fn.opcode(inst) === Op.Argument; inst = fn.next(inst)) {
-      if ((fn.flags(inst) & Flag.ByValue) === 0) continue;
+      if ((fn.flags(inst) & Flag.ByValue) === 0 || this.blockSizeOf(inst) >= 0) continue;
       const [size, alignment] = [1, 2].map((index) => to.literals.numberOf(fn.operand(inst, index)));
       copies.push(to.calls.copyOf(legalizer.input(inst, 0), size, alignment));
     }
-    to.calls.begin();
+    to.calls.begin(fn.opcode(inst) === Op.Call && (fn.flags(inst) & Flag.Variadic) !== 0);
     for (let at = first, copied = 0; at !== inst; at = fn.next(at)) {
-      const value = fn.flags(at) & Flag.ByValue ? copies[copied++] : legalizer.input(at, 0);
-      to.calls.argument(fn.type(at), value, fn.flags(at));
+      const size = this.blockSizeOf(at);
+      const value = fn.flags(at) & Flag.ByValue && size < 0 ? copies[copied++] : legalizer.input(at, 0);
+      to.calls.argument(fn.type(at), value, this.flagsOf(at), size);
     }
     return inst;
+  }
+
+  /** The size of a parameter or an argument that lies on the stack as a block, or -1. */
+  private blockSizeOf(inst: Inst): number {
+    const { fn, to } = this.legalizer;
+    const onStack = (fn.flags(inst) & Flag.ByValue) !== 0 && to.subtarget.abi.byValue === "stack";
+    return onStack ? to.literals.numberOf(fn.operand(inst, 1)) : -1;
+  }
+
+  private flagsOf(inst: Inst): number {
+    const { fn } = this.legalizer;
+    return (
+      fn.flags(inst) |
+      (fn.flags(inst) & Flag.ByValue ? alignmentFlag(fn.literals.numberOf(fn.operand(inst, 2))) : 0)
+    );
   }
 
   private describeResults(first: Inst, op: Op): Inst {
     const { fn, to } = this.legalizer;
     let inst = first;
-    for (; fn.opcode(inst) === op; inst = fn.next(inst)) to.calls.result(fn.type(inst), fn.flags(inst));
+    for (; fn.opcode(inst) === op; inst = fn.next(inst))
+      to.calls.result(fn.type(inst), this.flagsOf(inst), this.blockSizeOf(inst));
     return inst;
   }
 

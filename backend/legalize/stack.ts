@@ -1,11 +1,18 @@
-/** Operations on the stack itself: dynamic and over-aligned objects, frame addresses and variable arguments. */
+/** Operations on the stack itself: dynamic and over-aligned objects, and frame addresses. */
 import { alignmentFlag } from "../mir/flags.ts";
-import { NO_INST, NO_OPERAND, registerOperand, ZERO, type Inst, type Operand } from "../mir/operand.ts";
+import {
+  type Inst,
+  NO_INST,
+  NO_OPERAND,
+  NO_REGISTER,
+  type Operand,
+  registerOperand,
+  ZERO,
+} from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
-import { asInteger, bitsOf, bytesOf, NO_TYPE, type Type } from "../target/types.ts";
+import { NO_TYPE } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
-import { anonymousAlignment } from "./convention.ts";
-import { load, store } from "./memory.ts";
+import { load } from "./memory.ts";
 
 export class Stack {
   /** For each slot aligned beyond the stack, the address within a larger slot that stands in for it. */
@@ -86,8 +93,18 @@ export class Stack {
 
   ownReturnAddress(): Operand {
     const { fn, subtarget } = this.to;
+    const { link } = subtarget.abi;
+    if (link === NO_REGISTER) {
+      const { wordBytes, word } = subtarget;
+      return load(
+        this.to,
+        word,
+        fn.literals.slot(fn.newFixedSlot(wordBytes, -wordBytes)),
+        alignmentFlag(wordBytes),
+      );
+    }
     if (this.returnAddress === NO_OPERAND) {
-      this.returnAddress = fn.operand(this.atEntry(Op.Copy, registerOperand(subtarget.abi.link)), 0);
+      this.returnAddress = fn.operand(this.atEntry(Op.Copy, registerOperand(link)), 0);
     }
     return this.returnAddress;
   }
@@ -99,46 +116,5 @@ export class Stack {
     const inst = to.define(op, to.word, fn.newValue(), input);
     to.moveToEnd(block);
     return inst;
-  }
-
-  // A list of variable arguments is one pointer.
-
-  startList(list: Operand): void {
-    const { to } = this;
-    if (!to.fn.variadic) to.context.unsupported("va_start needs a function that takes variable arguments");
-    this.setList(list, to.calls.variadicStart);
-  }
-
-  copyList(destination: Operand, source: Operand): void {
-    this.setList(destination, this.getList(source));
-  }
-
-  nextArgument(type: Type, list: Operand): Operand {
-    const { to } = this;
-    const { word } = to;
-    const { abi, wordBytes, target } = to.subtarget;
-    if (bitsOf(type) > abi.indirectAbove)
-      return load(to, type, this.nextArgument(word, list), alignmentFlag(wordBytes));
-    const bytes = to.partCount(asInteger(type)) * wordBytes;
-    const alignment = Math.max(anonymousAlignment(to.subtarget, bytes / wordBytes), wordBytes);
-    let address = this.getList(list);
-    if (alignment > wordBytes)
-      address = to.binary(Op.And, word, to.offset(address, alignment - 1), to.integer(word, -alignment));
-    this.setList(list, to.offset(address, bytes));
-    const padding = target.bigEndian ? bytes - bytesOf(type) : 0;
-    return load(
-      to,
-      type,
-      to.offset(address, padding),
-      alignmentFlag(padding === 0 ? alignment : padding & -padding),
-    );
-  }
-
-  private getList(list: Operand): Operand {
-    return load(this.to, this.to.word, list, alignmentFlag(this.to.subtarget.wordBytes));
-  }
-
-  private setList(list: Operand, position: Operand): void {
-    store(this.to, this.to.word, position, list, alignmentFlag(this.to.subtarget.wordBytes));
   }
 }

@@ -34,6 +34,11 @@ export class Cursor {
     this.before = inst;
   }
 
+  moveAfter(inst: Inst): void {
+    this.block = this.fn.parent(inst);
+    this.before = this.fn.next(inst);
+  }
+
   /** Adds an instruction whose operands the caller sets. */
   add(opcode: Opcode, type: Type, resultCount: number, operandCount: number): Inst {
     const inst = this.fn.create(opcode, type, resultCount, operandCount);

@@ -176,7 +176,8 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     const shortens =
       form.shorten !== undefined &&
       this.current.data.length >= this.current.patchedUpTo &&
-      form.shorten(instruction, shorter, this.enabled);
+      form.shorten(instruction, shorter, this.enabled) &&
+      this.isShorter(shorter, form, instruction);
     if (addresses === 1 && branches && instruction.operators[form.relative] < 0) {
       // Whoever adds a number to a label has counted bytes, so that branch keeps the size that they expect.
       const mayShrink = this.writtenShort || instruction.values[form.relative] === 0;
@@ -258,6 +259,16 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
       }
     }
     return addresses;
+  }
+
+  /** A form with composites may already be as short for these operands. */
+  private isShorter(other: MachineInstruction, form: Form, instruction: MachineInstruction): boolean {
+    const { encoder, code } = this;
+    return (
+      form.composites.length === 0 ||
+      encoder.encode(code.forms[other.opcode - FIRST_TARGET_OPCODE], other) <
+        encoder.encode(form, instruction)
+    );
   }
 
   private withFixups(form: Form, instruction: MachineInstruction): void {

@@ -70,7 +70,10 @@ class Sinker {
     for (let inst = fn.last(block); inst !== NO_INST && fn.opcode(inst) !== Op.Phi;) {
       const previous = fn.previous(inst);
       beforeCall ||= fn.opcode(inst) === Op.Call;
-      const isPure = fn.opcode(inst) < Op.Concat && !isRegister(fn.operand(inst, 1));
+      const isPure =
+        fn.opcode(inst) < Op.Concat &&
+        !isRegister(fn.operand(inst, 1)) &&
+        !this.context.subtarget.restsInMemory(fn.type(inst));
       if (isPure && this.usedIn[valueOf(fn.operand(inst, 0))] === NO_BLOCK) fn.remove(inst);
       else {
         const next = fn.next(inst);

@@ -28,6 +28,7 @@ import {
   ZERO,
 } from "../mir/operand.ts";
 import type { Block, Inst, Operand } from "../mir/operand.ts";
+import type { OperandInfo } from "../target/compiler.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
 import { isFloat, type Type } from "../target/types.ts";
 
@@ -128,10 +129,11 @@ class Constrainer {
     const { subtarget } = this.context;
     const { operands, resultCount, base, offset } = subtarget.info(fn.opcode(inst));
     for (let i = 0; i < operands.length; i++) {
-      const { registerClass, type, tiedTo } = operands[i];
+      const { registerClass, type, tiedTo, fixed } = operands[i];
       if (registerClass < 0) continue;
       const operand = fn.operand(inst, i);
-      if (i < resultCount) {
+      if (fixed !== NO_REGISTER) this.constrainFixed(inst, i, operands[i]);
+      else if (i < resultCount) {
         if (isValue(operand)) fn.setClass(valueOf(operand), registerClass, subtarget.storedType(type));
         if (tiedTo >= 0)
           fn.setOperand(inst, tiedTo, this.copyBefore(inst, fn.operand(inst, tiedTo), registerClass, type));
@@ -140,6 +142,26 @@ class Constrainer {
         fn.setOperand(inst, i, this.inClass(inst, needed, registerClass, type));
       }
     }
+  }
+
+  /** An operand that can be only one register is copied into it or out of it, so that its value stays free. */
+  private constrainFixed(inst: Inst, index: number, { fixed, tiedTo, type }: OperandInfo): void {
+    const { fn, cursor } = this;
+    const { subtarget } = this.context;
+    const [register, stored] = [registerOperand(fixed), subtarget.storedType(type)];
+    const from = index < fn.resultCount(inst) ? tiedTo : index;
+    if (from >= 0 && fn.operand(inst, from) !== register) {
+      const input = fn.operand(inst, from);
+      cursor.moveBefore(inst);
+      cursor.define(isValue(input) || isRegister(input) ? Op.Copy : Op.Constant, stored, register, input);
+      fn.setOperand(inst, from, register);
+    }
+    const result = fn.operand(inst, index);
+    if (result === register) return;
+    fn.setOperand(inst, index, register);
+    cursor.moveAfter(inst);
+    cursor.define(Op.Copy, stored, result, register);
+    if (isValue(result)) fn.setClass(valueOf(result), subtarget.classFor(type), stored);
   }
 
   /** Lets an offset operand add the last part of an absolute address, and returns what its base then needs. */

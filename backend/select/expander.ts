@@ -94,6 +94,7 @@ export class Expander {
       fn.setOperand(inst, 1, fn.literals.wrap(subtarget.word, literal));
       return selection.select(inst);
     }
+    if (isConstant(literal) && selection.trySelect(inst)) return;
     if (isSymbol(literal) && this.selectAddress(inst, literal)) return;
     selection.moveBefore(inst);
     if (isSlot(literal)) {
@@ -141,7 +142,9 @@ export class Expander {
     const { subtarget } = context;
     const bits = fn.literals.wrap(asInteger(type), constant);
     // A constant whose set bits are all near the top takes about two integer instructions.
-    const simple = bitsOf(type) <= 32 || BigInt.asUintN(bitsOf(type) - 20, fn.literals.bigintOf(bits)) === 0n;
+    const isShort =
+      bitsOf(type) <= 32 || BigInt.asUintN(bitsOf(type) - 20, fn.literals.bigintOf(bits)) === 0n;
+    const simple = isShort && !subtarget.target.addressMode?.absolute;
     if (simple && subtarget.hasRule(Op.Bitcast, type, asInteger(type))) {
       fn.setSourceType(selection.define(Op.Bitcast, type, result, bits), asInteger(type));
     } else if (bits === ZERO && subtarget.hasRule(Op.SignedToF, type, subtarget.word)) {

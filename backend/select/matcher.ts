@@ -5,31 +5,36 @@ import type { Context } from "../context.ts";
 import { Cursor } from "../mir/cursor.ts";
 import { Flag } from "../mir/flags.ts";
 import {
+  type Inst,
   isConstant,
   isRegister,
-  registerOf,
   isSmall,
   isValue,
   NO_INST,
-  payloadOf,
-  valueOf,
-  type Inst,
   type Operand,
+  payloadOf,
+  type Register,
+  registerOf,
+  valueOf,
 } from "../mir/operand.ts";
-import { Trait, type Emitter, type Matcher } from "../target/compiler.ts";
+import { type Address, type AddressMode, type Emitter, type Matcher, Trait } from "../target/compiler.ts";
 import {
   FIRST_TARGET_OPCODE,
   isComparingBranch,
+  isComparison,
   isLoad,
   keepsLowBits,
   Op,
-  operationName,
   type Opcode,
+  operationName,
 } from "../target/operations.ts";
-import { NO_TYPE, typeName, type Type } from "../target/types.ts";
+import { I1, NO_TYPE, type Type, typeName } from "../target/types.ts";
+import { AddressMatcher } from "./address.ts";
 
 /** How far down a load may be moved into the instruction that uses it. */
 const MAX_LOAD_DISTANCE = 16;
+/** How far ahead to look for what reads or writes the flags. */
+const MAX_FLAG_DISTANCE = 64;
 
 export class Selection extends Cursor implements Matcher {
   has: Uint8Array;
@@ -41,10 +46,14 @@ export class Selection extends Cursor implements Matcher {
   private root = NO_INST;
   private building = NO_INST;
   private position = 0;
+  private nextAddress = 0;
+  /** A rule may have several addresses at once. */
+  private readonly addresses: AddressMatcher[];
 
   constructor(private readonly context: Context) {
     super(context.fn);
     this.has = context.subtarget.has;
+    this.addresses = [0, 1, 2].map(() => new AddressMatcher(context, this));
   }
 
   /** Prepares for the context's current function, and lets rules absorb the definitions of their inputs. */
@@ -68,15 +77,22 @@ export class Selection extends Cursor implements Matcher {
 
   /** Replaces `inst` with target instructions. */
   select(inst: Inst): void {
+    if (!this.trySelect(inst)) this.cannotSelect(inst);
+  }
+
+  /** False if no rule matches. */
+  trySelect(inst: Inst): boolean {
     const { fn } = this;
     const { subtarget } = this.context;
     this.has = subtarget.has;
     this.root = inst;
+    this.nextAddress = 0;
     this.building = NO_INST;
     fn.currentOrigin = fn.origin(inst);
     this.moveBefore(inst);
-    if (!subtarget.target.select(this, inst)) this.cannotSelect(inst);
+    if (!subtarget.target.select(this, inst)) return false;
     this.discard(inst);
+    return true;
   }
 
   discard(inst: Inst): void {
@@ -116,7 +132,12 @@ export class Selection extends Cursor implements Matcher {
 
   absorb(operand: Operand, op: Op, type: Type, source: Type): Inst {
     const inst = this.definedBy(operand, op, type, source);
-    if (inst === NO_INST || this.uses[valueOf(operand)] !== 1) return NO_INST;
+    if (
+      inst === NO_INST ||
+      this.uses[valueOf(operand)] !== 1 ||
+      this.uses[valueOf(this.fn.operand(inst, 0))] !== 1
+    )
+      return NO_INST;
     if (this.fn.parent(inst) !== this.block) return NO_INST;
     return !isLoad(op) || this.canSink(inst) ? inst : NO_INST;
   }
@@ -125,13 +146,43 @@ export class Selection extends Cursor implements Matcher {
     if (isLoad(op)) return this.absorb(operand, op, type, source);
     const inst = this.definedBy(operand, op, type, source);
     // Using the old value of a stepped pointer after the step would cost a copy on every trip.
-    return inst !== NO_INST && this.feedsPhi[valueOf(operand)] === 0 ? inst : NO_INST;
+    return inst !== NO_INST && (op !== Op.Add || this.feedsPhi[valueOf(operand)] === 0) ? inst : NO_INST;
   }
 
-  private definedBy(operand: Operand, op: Op, type: Type, source: Type): Inst {
+  address(operand: Operand, mode: AddressMode): Address {
+    return this.addresses[this.nextAddress++ % this.addresses.length].match(operand, mode);
+  }
+
+  mayOverwrite(register: Register): boolean {
+    if (this.absorbs) return true;
+    const { fn } = this;
+    const { subtarget } = this.context;
+    const overlaps = (other: Register): boolean => subtarget.overlap(register, other);
+    // Flags never live from one block into the next.
+    for (
+      let inst = fn.next(this.root), left = MAX_FLAG_DISTANCE;
+      inst !== NO_INST;
+      inst = fn.next(inst), left--
+    ) {
+      if (left === 0 || fn.opcode(inst) === Op.Call) return left > 0;
+      if (fn.opcode(inst) < FIRST_TARGET_OPCODE) continue;
+      const { implicitReads, implicitWrites } = subtarget.info(fn.opcode(inst));
+      if (implicitReads.some(overlaps)) return false;
+      if (implicitWrites.includes(register)) return true;
+    }
+    return true;
+  }
+
+  definedBy(operand: Operand, op: Op, type: Type, source: Type): Inst {
     const { fn } = this;
     const inst = this.absorbs ? fn.definition(operand) : NO_INST;
-    if (inst === NO_INST || fn.opcode(inst) !== op || fn.sourceType(inst) !== source) return NO_INST;
+    if (inst === NO_INST) return NO_INST;
+    const found: Op = fn.opcode(inst);
+    // A condition is tested by its lowest bit, and a narrow load may have been made as an extending one.
+    if (found === Op.ZExt && isComparison(op) && fn.sourceType(inst) === I1)
+      return this.definedBy(fn.operand(inst, 1), op, type, source);
+    if (op === Op.Load && found !== op) return isLoad(found) && fn.sourceType(inst) === type ? inst : NO_INST;
+    if (found !== op || fn.sourceType(inst) !== source) return NO_INST;
     return fn.type(inst) === type || (keepsLowBits(op) && fn.type(inst) > type) ? inst : NO_INST;
   }
 

@@ -1,5 +1,6 @@
 /** What the compiler knows of a target. `gen` writes one `CompilerTarget` for each spec. */
 import type { Inst, Operand, Register } from "../mir/operand.ts";
+import type { Conventions, PassingRuleOf } from "./abi.ts";
 import type { BankInfo, Mappings } from "./banks.ts";
 import type { FeatureTest } from "./features.ts";
 import type { Plan } from "./legalization.ts";
@@ -13,6 +14,7 @@ export interface CompilerTarget {
   readonly bigEndian: boolean;
   /** The type of addresses and of integer registers. */
   readonly word: Type;
+  readonly unalignedAccess: boolean;
   /** A function starts at a multiple of the first of these that applies: the size of the shortest instruction. */
   readonly alignments: readonly { readonly bytes: number; readonly when: FeatureTest }[];
   readonly registers: readonly RegisterInfo[];
@@ -23,6 +25,8 @@ export interface CompilerTarget {
   readonly operators: readonly string[];
   /** If an absolute address is always formed by adding a last part, the relocation operator of that part; or -1. */
   readonly lowOperator: number;
+  /** That of its word load, if that takes a composite operand. */
+  readonly addressMode: AddressMode | undefined;
   /** How assembly writes the memory at a register: the text before its name, and after. */
   readonly memorySyntax: readonly string[];
   readonly abis: readonly AbiInfo[];
@@ -52,6 +56,8 @@ export interface ClassInfo {
   /** In the order that the allocator prefers. */
   readonly registers: readonly Register[];
   readonly types: readonly { readonly type: Type; readonly when: FeatureTest }[];
+  /** Whether its values are in registers only for one operation at a time. */
+  readonly restsInMemory: boolean;
 }
 
 /** Properties of an instruction, derived from its meaning. */
@@ -81,6 +87,10 @@ export interface OperandInfo {
   readonly align: number;
   /** The relocation operators under which it takes a symbol. */
   readonly operators: readonly number[];
+  /** The one register that it can be, or `NO_REGISTER`. */
+  readonly fixed: Register;
+  /** If the instruction names the low part of the register that holds the value, that part of each. */
+  readonly named: Readonly<Record<number, number | undefined>> | undefined;
 }
 
 export interface InstructionInfo {
@@ -102,30 +112,33 @@ export interface InstructionInfo {
   readonly inverse: Opcode;
 }
 
-export interface PassingInfo {
-  /** Empty to take any value, as words of bits. */
-  readonly types: readonly Type[];
-  readonly registers: readonly Register[];
-  readonly evenPairs: "never" | "anonymous" | "always";
-  readonly straddle: boolean;
-}
+export type PassingInfo = PassingRuleOf<Register>;
 
-export interface AbiInfo {
+export interface AbiInfo extends Conventions<Register, Register> {
   readonly name: string;
   readonly when: FeatureTest;
-  readonly stackPointer: Register;
-  readonly framePointer: Register;
-  readonly link: Register;
-  readonly scratch: Register;
-  readonly reserved: readonly Register[];
-  readonly preserved: readonly { readonly register: Register; readonly bits: number }[];
-  readonly stackAlignment: number;
-  readonly arguments: readonly PassingInfo[];
-  readonly results: readonly PassingInfo[];
-  readonly indirectAbove: number;
-  /** C's `int`. */
-  readonly int: Type;
-  readonly alwaysSigned: readonly Type[];
+}
+
+/** An operand that adds up a base, an offset and perhaps a shifted index. What it lacks is `NO_REGISTER`. */
+export interface AddressMode {
+  /** The registers that stand for no base and for no index. */
+  readonly noBase: Register;
+  readonly noIndex: Register;
+  /** The base under which the offset is a symbol's distance from the code. */
+  readonly relativeBase: Register;
+  readonly maxScale: number;
+  /** The offset is a multiple of `align` from `min` to `max`; or, if `absolute`, a symbol. */
+  readonly min: number;
+  readonly max: number;
+  readonly align: number;
+  readonly absolute: boolean;
+}
+
+export interface Address {
+  readonly base: Operand;
+  readonly index: Operand;
+  readonly scale: Operand;
+  readonly offset: Operand;
 }
 
 /** Where generated builders put instructions. */
@@ -148,6 +161,10 @@ export interface Matcher extends Emitter {
   absorb(operand: Operand, op: Op, type: Type, source: Type): Inst;
   /** The same for part of an address, which may be absorbed although it has other uses. */
   absorbShared(operand: Operand, op: Op, type: Type, source: Type): Inst;
+  /** Spreads a word over the parts of an addressing mode. */
+  address(operand: Operand, mode: AddressMode): Address;
+  /** Whether a register that is never allocated, such as the flags, holds nothing that is needed here. */
+  mayOverwrite(register: Register): boolean;
   /** False for a physical register outside the class. Anything else can be put in the class later. */
   allows(operand: Operand, registerClass: number): boolean;
   /** Whether `operand` is a constant from `min` to `max`. */

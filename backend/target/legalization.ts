@@ -25,6 +25,12 @@ export enum Way {
   UnsignedLoad,
   /** Two accesses of half the size. */
   Halves,
+  /** An unsigned conversion by a signed one. */
+  Signed,
+  /** A rule that loads the inputs and stores the result, for a type that rests in memory. */
+  InMemory,
+  /** A conversion to an integer by shifting the significand of an `f80`, which has all its bits. */
+  Fields,
 }
 
 /** What the bits above a narrow result hold. */
@@ -103,11 +109,11 @@ export function isOddWidth(type: Type): boolean {
   return bits !== 1 && (bits < 8 || (bits & (bits - 1)) !== 0) && bits !== 0;
 }
 
-const ROWS = 12;
+const ROWS = 13;
 
 function rowOf(type: Type): number {
   if (type <= 1) return type;
-  if (isOddWidth(type)) return 11;
+  if (isOddWidth(type)) return isFloat(type) ? 12 : 11;
   const log = 31 - Math.clz32(bitsOf(type));
   return isFloat(type) ? log + 3 : Math.min(log - 1, 7);
 }

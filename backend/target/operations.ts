@@ -64,8 +64,12 @@ export enum Op {
   // Arguments precede it before legalization; afterwards it lists the registers that it reads.
   Return,
   Trap,
+  // a word
+  Push,
   // result, then a constant or an address
   Constant,
+  // result
+  Pop,
   // result, symbol. One for each way to reach a symbol, in the order of `Addressing`.
   AbsoluteAddress, RelativeAddress, GotAddress, LocalExecAddress, InitialExecAddress, DynamicTlsAddress,
 

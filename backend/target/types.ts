@@ -20,6 +20,7 @@ export const I64 = 64 as Type;
 export const I128 = 128 as Type;
 export const F32 = (FLOAT | 32) as Type;
 export const F64 = (FLOAT | 64) as Type;
+export const F80 = (FLOAT | 80) as Type;
 export const F128 = (FLOAT | 128) as Type;
 
 export function integerType(bits: number): Type {
@@ -87,7 +88,7 @@ export function typeName(type: Type): string {
 export function parseType(name: string): Type | undefined {
   const vector = /^v(1|2|4|8|16|32|64|128)(i(?:1|8|16|32|64)|f32|f64)$/.exec(name);
   if (vector !== null) return vectorType(Number(vector[1]), parseType(vector[2]) as Type);
-  if (/^f(32|64|128)$/.test(name)) return floatType(Number(name.slice(1)));
+  if (/^f(32|64|80|128)$/.test(name)) return floatType(Number(name.slice(1)));
   const bits = /^i[1-9]\d*$/.test(name) ? Number(name.slice(1)) : Infinity;
   return bits <= MAX_INTEGER_BITS ? integerType(bits) : undefined;
 }

@@ -10,7 +10,8 @@ import {
   isLoad,
   Op,
 } from "../../backend/target/operations.ts";
-import { bitsOf, I1, integerType, isFloat, type Type } from "../../backend/target/types.ts";
+import { bitsOf, bytesOf, I1, integerType, isFloat, type Type } from "../../backend/target/types.ts";
+import { placementOf } from "../compiler/classes.ts";
 import {
   partsOf,
   showRule,
@@ -35,7 +36,9 @@ export function claimOf(rule: Rule, model: Model): Claim | string {
     rule.steps.length === 1 &&
     instruction?.expansion !== undefined &&
     instruction.operands.some(isLateOutput);
-  const shared = mayShare ? leavesOf(rule.shape).filter(({ kind }) => kind === "register") : [];
+  const shared = mayShare
+    ? leavesOf(rule.shape).filter(({ kind, composite }) => kind === "register" && !composite)
+    : [];
   const runs = [undefined, ...shared].map((leaf) => new RuleRun(rule, model, formulas, leaf?.name));
   const checks = runs.flatMap((run) => run.checks());
   const { obstacle, unfinished } = runs[0].runner;
@@ -71,6 +74,8 @@ class RuleRun {
   /** By the names of the shape's leaves: what each is in the steps, and its value at the start. */
   private readonly bound = new Map<string, Bound>();
   private readonly initial = new Map<string, Expression>();
+  /** Set if the shape moves the stack pointer, to where. */
+  private stackTop: Expression | undefined = undefined;
   private readonly written = new Map<string, Cell>();
 
   /** `sharedWith` names the input whose register is the result's too. */
@@ -106,10 +111,17 @@ class RuleRun {
       ...this.resultChecks(values),
       ...runner.outcome.checksAgainst(this.expected),
     ];
-    if (rule.shape.op === Op.Call) {
+    const [{ link, stackPointer } = {}] = model.abis;
+    if (stackPointer && this.stackTop)
+      checks.push({
+        what: "the stack pointer",
+        found: runner.read(runner.register(stackPointer), model.word),
+        expected: [this.stackTop],
+      });
+    if (rule.shape.op === Op.Call && link) {
       checks.push({
         what: "the return address",
-        found: runner.read(runner.register(model.abis[0].link), model.word),
+        found: runner.read(runner.register(link), model.word),
         expected: [runner.end],
       });
     }
@@ -158,9 +170,19 @@ class RuleRun {
 
   // The operands
 
-  private declare({ kind, name, type, immediate }: Leaf): void {
+  private declare({ kind, name, type, immediate, composite }: Leaf): void {
     const { formulas, runner, model, rule } = this;
-    if (kind === "register") {
+    if (composite !== undefined) {
+      for (const part of composite.parts) {
+        const leaf =
+          part.kind === "register"
+            ? { kind: part.kind }
+            : { kind: "constant" as const, immediate: part.immediate };
+        this.declare({ ...leaf, name: `${name}.${part.name}`, type });
+      }
+      const sum = runner.numberOf(composite.value, false, (part) => this.named(`${name}.${part}`));
+      this.define(name, formulas.resize(sum, type), { kind: "number", value: sum });
+    } else if (kind === "register") {
       const types = leavesOf(rule.shape).flatMap((leaf) => (leaf.name === name ? leaf.type : []));
       const bits = Math.max(this.widthOf({ kind: "variable", name }), ...types.map(bitsOf));
       const value = formulas.unknown(name, integerType(bits), (sampler) =>
@@ -212,7 +234,7 @@ class RuleRun {
         : keyOf(argument) === keyOf(wanted);
     const widths = this.rule.steps.flatMap(({ instruction, arguments: all }) =>
       instruction.operands.map((operand, index) =>
-        operand.kind === "register" && isWanted(all[index]) ? operand.class.bits : 0,
+        operand.kind === "register" && isWanted(all[index]) ? placementOf(this.model, operand).class.bits : 0,
       ),
     );
     return Math.max(0, ...widths) || this.model.word;
@@ -259,9 +281,19 @@ class RuleRun {
     };
     if (isAtomic(op)) return [this.performAtomic(shape)];
     if (op >= Op.AbsoluteAddress && op <= Op.DynamicTlsAddress) return this.addresses(op, input(0, word));
+    const link = model.abis[0]?.link;
+    if (op === Op.Push || (op === Op.Call && !link)) {
+      const value = op === Op.Push ? input(0, word) : runner.end;
+      expected.stores.push({ guard: formulas.yes, value, address: this.moveStack(-1) });
+      if (op === Op.Push) return [];
+    }
+    if (op === Op.Pop || (op === Op.Return && !link)) {
+      const value = expected.load(formulas.yes, this.moveStack(1), word);
+      return op === Op.Pop ? [value] : goTo(value);
+    }
     if (op === Op.Jump || op === Op.JumpIndirect || op === Op.Call || op === Op.TailCall)
       return goTo(input(0, word));
-    if (op === Op.Return) return goTo(runner.read(runner.register(model.abis[0].link), word));
+    if (op === Op.Return && link) return goTo(runner.read(runner.register(link), word));
     if (op === Op.Store)
       expected.stores.push({ guard: formulas.yes, value: input(0, type), address: input(1, word) });
     else if (op === Op.Fence || op === Op.Trap)
@@ -280,6 +312,14 @@ class RuleRun {
       );
     else return [this.valueOf(shape)];
     return [];
+  }
+
+  /** Expects the stack pointer to move by a word, and returns the address of that word. */
+  private moveStack(words: 1 | -1): Expression {
+    const { word, abis } = this.model;
+    const top = this.runner.read(this.runner.register(abis[0].stackPointer), word);
+    this.stackTop = this.formulas.plus(top, words * bytesOf(word));
+    return words > 0 ? top : this.stackTop;
   }
 
   private performAtomic({ op, type, inputs }: Operation): Expression {

@@ -4,6 +4,7 @@
  */
 import { Op } from "../../backend/target/operations.ts";
 import { bitsOf, I64, integerType, type Type } from "../../backend/target/types.ts";
+import { placementOf } from "../compiler/classes.ts";
 import { stateRegisters } from "../emit/simulator.ts";
 import { childrenOf, type Expression } from "../language/tree.ts";
 import type { Relocation } from "../model/machine-code.ts";
@@ -15,6 +16,7 @@ import type {
   Model,
   Operand,
   Register,
+  RegisterOperand,
   Step,
 } from "../model/model.ts";
 import { readsMemory } from "../semantics/evaluation.ts";
@@ -301,7 +303,8 @@ export class StepRunner {
         const operand = instruction.operands[positionOf(target.name)];
         const cell =
           target.kind === "register" ? named(target.name) : (operands[positionOf(target.name)] as Cell);
-        const rest = target.kind === "variable" && operand.kind === "register" ? operand.class.rest : "zeros";
+        const rest =
+          target.kind === "variable" && operand.kind === "register" ? this.restOf(operand, cell) : "zeros";
         const value = valueOf(effect.value, guard);
         commits.push(() =>
           cell.write(formulas.choose(guard, formulas.insert(this.filled(cell, rest), value, 0), cell.read())),
@@ -310,6 +313,15 @@ export class StepRunner {
     }
     for (const commit of commits) commit();
     return [...exits, [at + instruction.bytes, falls]];
+  }
+
+  /** A cell that is wider than the operand is the register of which that is the low part. */
+  private restOf(operand: RegisterOperand, { bits }: Cell): Fill {
+    return bits <= operand.class.bits
+      ? operand.class.rest
+      : placementOf(this.model, operand).clears
+        ? "zeros"
+        : "keep";
   }
 
   private filled(cell: Cell, rest: Fill): Expression {
@@ -360,6 +372,8 @@ export class StepRunner {
         kind === patch.immediate ? field(patch.value, kind) : undefined,
       );
     }
+    // One that stands at the operand's own bytes makes the operand refer to its symbol, as a distance or outright.
+    if (relocation.data !== undefined) return formulas.resize(address, NUMBER, Op.SExt);
     const first = relocation.patches.find((each) => each.at === 0);
     return first === undefined ? formulas.number(NUMBER, 0) : field(first.value, immediate);
   }

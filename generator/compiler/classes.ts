@@ -1,12 +1,55 @@
 /** Which register classes hold which types. */
-import type { Type } from "../../backend/target/types.ts";
+import { isFloat, type Type } from "../../backend/target/types.ts";
 import type { Condition, Model, Register, RegisterClass, RegisterOperand } from "../model/model.ts";
 import { ALWAYS } from "./conditions.ts";
 
-/** The largest class that holds a type: where its values live. */
+/** The class with the most real registers that holds a type: where its values live. Integers live in words. */
 export function homeOf(model: Model, type: Type): RegisterClass | undefined {
-  const holders = model.classes.filter(({ types }) => types.some((held) => held.type === type));
-  return holders.sort((a, b) => b.registers.length - a.registers.length)[0];
+  const size = ({ registers }: RegisterClass): number =>
+    registers.filter(({ constant }) => constant === undefined).length;
+  const holders = (held: Type): RegisterClass[] =>
+    model.classes.filter(({ types }) => types.some((each) => each.type === held));
+  return holders(type < model.word ? model.word : type).sort((a, b) => size(b) - size(a))[0];
+}
+
+/** Where the allocator keeps the values of an operand. */
+export interface Placement {
+  readonly class: RegisterClass;
+  /** The registers of that class which the operand can be, each with what the instruction names: itself, or its low part. */
+  readonly named: ReadonlyMap<Register, Register>;
+  /** Set if there is just one. Values are then copied to it and from it. */
+  readonly fixed: Register | undefined;
+  /** Whether writing the operand clears the rest of the register. */
+  readonly clears: boolean;
+}
+
+const placements = new WeakMap<RegisterClass, Map<Type, Placement>>();
+
+export function placementOf(model: Model, { class: own, type }: RegisterOperand): Placement {
+  const known = placements.get(own) ?? new Map<Type, Placement>();
+  placements.set(own, known);
+  if (!known.has(type)) known.set(type, place(model, own, type));
+  return known.get(type) as Placement;
+}
+
+function place(model: Model, own: RegisterClass, type: Type): Placement {
+  const home = homeOf(model, type);
+  const parts = (home?.registers ?? []).flatMap((whole) =>
+    whole.parts.flatMap((part) =>
+      part.index.offset === 0 && own.registers.includes(part.register) ? { ...part, whole } : [],
+    ),
+  );
+  const named = new Map(
+    parts.length > 0
+      ? parts.map(({ whole, register }) => [whole, register])
+      : own.registers.map((each) => [each, each]),
+  );
+  const fixed = own.registers.length === 1 ? [...named.keys()][0] : undefined;
+  if (home === undefined || parts.length === 0)
+    return { class: own, named, fixed, clears: type < own.bits && own.rest === "zeros" };
+  const fitting = model.classes.filter(({ registers }) => registers.every((register) => named.has(register)));
+  const [widest = home] = fixed ? [] : fitting.sort((a, b) => b.registers.length - a.registers.length);
+  return { class: widest, named, fixed, clears: parts.every(({ index }) => index.rest === "zeros") };
 }
 
 /** When the operand's class holds the operand's type. */
@@ -15,10 +58,15 @@ export function whenHeld({ class: registerClass, type }: RegisterOperand): Condi
 }
 
 /** Whether a value can be copied into and out of the operand's class, which is so if that overlaps its home. */
-export function isReachable(model: Model, { class: registerClass, type }: RegisterOperand): boolean {
-  return (
-    homeOf(model, type)?.registers.some((register) => registerClass.registers.includes(register)) ?? false
-  );
+export function isReachable(model: Model, operand: RegisterOperand): boolean {
+  const { named, fixed, class: kept } = placementOf(model, operand);
+  const isSound = fixed !== undefined || kept.registers.every((register) => named.has(register));
+  return isSound && (homeOf(model, operand.type)?.registers.some((register) => named.has(register)) ?? false);
+}
+
+/** Whether values of a type are in a register only for one operation at a time. */
+export function restsInMemory(model: Model, type: Type): boolean {
+  return isFloat(type) && (homeOf(model, type)?.restsInMemory ?? false);
 }
 
 /** Whether compiled code relies on the contents of a register, so that no rule may overwrite it in passing. */
@@ -30,8 +78,7 @@ export function isReliedOn({ abis, registers }: Model, name: string): boolean {
 }
 
 /** The registers of its type's home that an operand cannot be. */
-export function excludedFrom(model: Model, { class: registerClass, type }: RegisterOperand): Register[] {
-  return (
-    homeOf(model, type)?.registers.filter((register) => !registerClass.registers.includes(register)) ?? []
-  );
+export function excludedFrom(model: Model, operand: RegisterOperand): Register[] {
+  const { named } = placementOf(model, operand);
+  return homeOf(model, operand.type)?.registers.filter((register) => !named.has(register)) ?? [];
 }

@@ -3,18 +3,18 @@
  * with no optional features, for each ABI and for each named CPU.
  */
 import type { Diagnostics, Span } from "../../backend/diagnostics.ts";
-import { isComparingBranch, Op } from "../../backend/target/operations.ts";
-import { bitsOf, I8, isFloat, NO_TYPE, typeName, type Type } from "../../backend/target/types.ts";
+import { Op } from "../../backend/target/operations.ts";
+import { bitsOf, bytesOf, I8, isFloat, NO_TYPE, type Type, typeName } from "../../backend/target/types.ts";
 import { evaluate } from "../language/evaluate.ts";
-import type { Argument, Feature, Instruction, Model, Register } from "../model/model.ts";
+import type { Argument, Feature, Model, Register } from "../model/model.ts";
 import { excludedFrom, homeOf } from "./classes.ts";
 import { configurationOf, follows, maskOf, type FeatureMask } from "./conditions.ts";
+import { checkLateRules } from "./late.ts";
 import { Planner } from "./plan.ts";
-import { implicitReadsOf, implicitWritesOf } from "./properties.ts";
 import { accepts, isGeneral } from "./rank.ts";
 import { showOperation, type Rule } from "./rules.ts";
 import { sampleConstants } from "./samples.ts";
-import { FLOATS, task, tasksFor, type Task } from "./ways.ts";
+import { FLOATS, task, type Task } from "./ways.ts";
 
 export interface Gap {
   /** What cannot be done, as in "load a word". */
@@ -88,10 +88,10 @@ export function gapsOf(
     );
     if (need.direct ? hasRule : choice !== undefined) continue;
     gaps.push(need);
-    if (plan === planner) plan = new Planner(model.word, rules);
+    if (plan === planner) plan = new Planner(model, rules);
     plan.assume(need.task);
   }
-  const stranded = tasksFor(model.word).find((each) => plan.choose(each, configuration) === undefined);
+  const stranded = planner.tasks.find((each) => plan.choose(each, configuration) === undefined);
   if (stranded !== undefined) {
     const name = showOperation(stranded.op, stranded.type, stranded.source);
     gaps.push({
@@ -105,7 +105,7 @@ export function gapsOf(
       remedy: 'add a pattern such as { match: s, with: { s: absolute }, emit: "..." }',
     });
   }
-  const constants = active.filter(({ shape }) => shape.op === Op.Constant);
+  const constants = active.filter(({ shape }) => shape.op === Op.Constant && shape.type === model.word);
   const missed = sampleConstants(model.word).find((value) => !canLoad(value, constants, 0));
   if (missed !== undefined) {
     gaps.push({
@@ -124,6 +124,7 @@ function takesAnyRegister({ steps }: Rule, model: Model): boolean {
     instruction.operands.every(
       (operand, index) =>
         operand.kind === "immediate" ||
+        operand.partOf !== undefined ||
         all[index].kind === "register" ||
         excludedFrom(model, operand).every(isUnused),
     ),
@@ -152,15 +153,28 @@ function needsOf(model: Model, configuration: FeatureMask): Need[] {
     homeOf(model, type)?.types.some(
       (held) => held.type === type && follows(maskOf(held.condition), configuration),
     ) ?? false;
-  const link = model.abis[0]?.link.name ?? "link";
+  const link = model.abis.length === 0 ? "link" : model.abis[0].link?.name;
+  const [top, bytes] = [model.abis[0]?.stackPointer.name, bytesOf(word)];
   return [
     need(Op.Add, word, "add", "rd = rs1 + rs2", true),
     ...moves(word),
     ...FLOATS.filter(isHeld).flatMap(moves),
     need(Op.Jump, NO_TYPE, "jump", "pc = target", true),
     need(Op.JumpIndirect, word, "jump to a computed address", "pc = rs1", true),
-    need(Op.Call, word, "call a computed address", `${link} = next; pc = rs1`, true),
-    need(Op.Return, word, "return", `pc = ${link}`, true),
+    need(
+      Op.Call,
+      word,
+      "call a computed address",
+      `${link ? `${link} = next` : `${top} = ${top} - ${bytes}; mem[${top} - ${bytes}] = next`}; pc = rs1`,
+      true,
+    ),
+    need(
+      Op.Return,
+      word,
+      "return",
+      link ? `pc = ${link}` : `pc = mem[${top}]; ${top} = ${top} + ${bytes}`,
+      true,
+    ),
     need(Op.BranchNe, word, "branch on a condition", "if rs1 != rs2 { pc = target }"),
     need(Op.And, word, "take the bitwise and", "rd = rs1 & rs2"),
     need(Op.Xor, word, "take the exclusive or", "rd = rs1 ^ rs2"),
@@ -204,44 +218,4 @@ function canLoad(value: bigint, rules: readonly Rule[], depth: number): boolean 
     return canLoad(inner, rules, depth + 1);
   };
   return inRegisters.every(loads);
-}
-
-/** Moves, spills and constants are put between any two instructions, so they must disturb no register. */
-function checkLateRules(model: Model, rules: readonly Rule[], diagnostics: Diagnostics): void {
-  const instructionsOf = ({ steps }: Rule): Instruction[] => steps.map(({ instruction }) => instruction);
-  // Nothing comes between a branch and the steps before it, unless it has a register operand to load.
-  const isSheltered = ({ operands }: Instruction, { shape }: Rule): boolean =>
-    isComparingBranch(shape.op) && operands.every(({ kind }) => kind === "immediate");
-  const exposed = rules.flatMap((rule) =>
-    instructionsOf(rule)
-      .slice(1)
-      .filter((instruction) => !isSheltered(instruction, rule)),
-  );
-  const read = exposed.flatMap((instruction) => implicitReadsOf(instruction, model));
-  const assumed = model.abis.flatMap(({ assumes }) => [...assumes.keys()]);
-  const live = [
-    ...read.filter((register) => !assumed.includes(register)),
-    ...model.classes.flatMap(({ registers }) => registers),
-  ];
-  const units = new Set(live.flatMap((register) => register.units));
-  for (const rule of rules) {
-    const { op, type, inputs } = rule.shape;
-    const isLate = [Op.Copy, Op.Load, Op.Store, Op.Add].includes(op)
-      ? type === model.word || isFloat(type)
-      : op >= Op.Constant;
-    if (!isLate || inputs.some(({ kind }) => kind === "operation")) continue;
-    for (const instruction of instructionsOf(rule)) {
-      const harmed = implicitWritesOf(instruction, model).find((register) =>
-        register.units.some((unit) => units.has(unit)),
-      );
-      if (harmed === undefined) continue;
-      diagnostics.error(
-        rule.span,
-        `'${instruction.name}' writes ${harmed.name}, but the compiler needs it for ${showOperation(op, type, NO_TYPE)} where ${harmed.name} may be in use`,
-        {
-          fix: `make one pseudo-instruction of each pair that passes a value in ${harmed.name}`,
-        },
-      );
-    }
-  }
 }

@@ -4,8 +4,8 @@
  * and the return in `jalr zero, ra, 0`.
  */
 import { Extension } from "../../backend/target/legalization.ts";
-import { ATOMIC_UPDATES, isComparingBranch, Op } from "../../backend/target/operations.ts";
-import { I64, NO_TYPE } from "../../backend/target/types.ts";
+import { ATOMIC_UPDATES, isAtomic, isComparingBranch, Op } from "../../backend/target/operations.ts";
+import { bytesOf, I64, NO_TYPE } from "../../backend/target/types.ts";
 import {
   constant,
   expressionsOf,
@@ -14,12 +14,14 @@ import {
   type Expression,
   type Variable,
 } from "../language/tree.ts";
-import type { Argument, Instruction, Model, Operand, Register } from "../model/model.ts";
-import { isReachable, isReliedOn, whenHeld } from "./classes.ts";
+import type { Argument, Instruction, Model, Operand, Register, RegisterOperand } from "../model/model.ts";
+import { addressPartsOf, withWholeAddresses } from "./addresses.ts";
+import { isReachable, isReliedOn, placementOf, whenHeld } from "./classes.ts";
 import { both, follows, maskOf } from "./conditions.ts";
+import { addressInput } from "./rank.ts";
 import { partsOf, showShape, type Leaf, type Operation, type Rule, type Shape } from "./rules.ts";
 import { operation, Shaper, type Root } from "./shapes.ts";
-import { isApply, same, simplify } from "./simplify.ts";
+import { isApply, isValue, same, simplify } from "./simplify.ts";
 
 type Pin =
   | { readonly kind: "free" }
@@ -33,18 +35,20 @@ const MAX_PINNINGS = 512;
 export function deriveRules(model: Model): Rule[] {
   const attempts = model.instructions
     .filter((instruction) => isDerivable(instruction, model))
-    .flatMap((instruction) =>
-      pinningsOf(instruction, model).map((pins) => ({
+    .flatMap((instruction) => {
+      const meaning = withWholeAddresses(instruction);
+      return pinningsOf(instruction, model).map((pins) => ({
         instruction,
+        meaning,
         pins,
         weight: weightOf(instruction, pins),
-      })),
-    )
+      }));
+    })
     .sort((a, b) => a.weight - b.weight);
   const rules: Rule[] = [];
   const known = new Map<string, Rule[]>();
-  for (const { instruction, pins } of attempts) {
-    for (const rule of new Derivation(model, instruction, pins).rules()) {
+  for (const { instruction, meaning, pins } of attempts) {
+    for (const rule of new Derivation(model, instruction, meaning, pins).rules()) {
       const twins = known.get(signatureOf(rule.shape)) ?? [];
       const serves = ({ condition, steps: [{ instruction: other }] }: Rule): boolean =>
         follows(maskOf(condition), maskOf(rule.condition)) &&
@@ -56,6 +60,16 @@ export function deriveRules(model: Model): Rule[] {
     }
   }
   return withFarthestCalls(rules);
+}
+
+/** The rules of an instruction that has this meaning, with no operand pinned. */
+export function rulesOfMeaning(model: Model, instruction: Instruction, meaning: readonly Effect[]): Rule[] {
+  return new Derivation(
+    model,
+    instruction,
+    meaning,
+    instruction.operands.map(() => FREE),
+  ).rules();
 }
 
 /** The least pinned come first. Pinning an immediate tends to give the form that has a name, such as `mv`. */
@@ -94,8 +108,9 @@ function isDerivable({ effects, operands, atomic }: Instruction, model: Model): 
 
 function pinningsOf({ operands, effects = [] }: Instruction, model: Model): Pin[][] {
   const jumps = effects.some(({ kind }) => kind === "jump");
-  const links = jumps ? [...new Set(model.abis.map(({ link }) => link))] : [];
+  const links = jumps ? [...new Set(model.abis.flatMap(({ link }) => link ?? []))] : [];
   const choicesFor = (operand: Operand, index: number): Pin[] => {
+    if (isAddressPart(operand)) return [FREE];
     if (operand.kind === "immediate") {
       const { names, numbers, min, max, nonzero, relative, default: usual } = operand.immediate;
       if (names.size > 0 && !numbers) {
@@ -113,7 +128,10 @@ function pinningsOf({ operands, effects = [] }: Instruction, model: Model): Pin[
     );
     const twin = operands
       .slice(0, index)
-      .find((other) => other.kind === "register" && other.access === "in" && other.type === operand.type);
+      .find(
+        (other) =>
+          other.kind === "register" && other.access === "in" && !other.partOf && other.type === operand.type,
+      );
     return [
       FREE,
       ...registers.map((register): Pin => ({ kind: "register", register })),
@@ -128,6 +146,10 @@ function pinningsOf({ operands, effects = [] }: Instruction, model: Model): Pin[
     );
 }
 
+function isAddressPart({ partOf }: Operand): boolean {
+  return partOf !== undefined && addressPartsOf(partOf.composite) !== undefined;
+}
+
 /** The rules that one instruction gives under one pinning. */
 class Derivation {
   private readonly effects: Effect[];
@@ -136,9 +158,10 @@ class Derivation {
   constructor(
     private readonly model: Model,
     private readonly instruction: Instruction,
+    meaning: readonly Effect[],
     private readonly pins: readonly Pin[],
   ) {
-    this.effects = (instruction.effects ?? []).flatMap((effect) => this.specialise(effect) ?? []);
+    this.effects = meaning.flatMap((effect) => this.specialise(effect) ?? []);
     this.shaper = new Shaper(model, (variable) => this.leafOf(variable));
   }
 
@@ -150,19 +173,26 @@ class Derivation {
         this.rule({ shape, extension: Extension.Any }, undefined),
       );
     if (instruction.atomic !== undefined) return this.atomics();
+    const stacked = this.pushOrPop();
+    if (stacked.length > 0) return stacked;
     return effects.flatMap((main) => {
-      if (!effects.every((other) => other === main || this.isIncidental(other))) return [];
+      if (!effects.every((other) => other === main || this.isIncidental(other, main))) return [];
       if (main.kind !== "write")
         return this.shaper
           .effect(main)
           .flatMap((shape) => this.rule({ shape, extension: Extension.Any }, undefined));
       if (main.guard !== undefined || main.target.kind !== "variable") return [];
-      return this.shaper.roots(main.value).flatMap((root) => this.rule(root, main.target.name));
+      const { name } = main.target;
+      const operand = instruction.operands.find((each) => each.name === name) as RegisterOperand;
+      const clears = main.value.type < this.model.word && placementOf(this.model, operand).clears;
+      return (clears ? this.shaper.clearingRoots(main.value) : this.shaper.roots(main.value)).flatMap(
+        (root) => this.rule(root, name),
+      );
     });
   }
 
   private pinOf(name: string): Pin {
-    return this.pins[this.instruction.operands.findIndex((operand) => operand.name === name)];
+    return this.pins[this.instruction.operands.findIndex((operand) => operand.name === name)] ?? FREE;
   }
 
   private specialise(effect: Effect): Effect | undefined {
@@ -208,8 +238,14 @@ class Derivation {
   }
 
   private leafOf({ name }: Variable): Omit<Leaf, "type"> {
-    const operand = this.instruction.operands.find((each) => each.name === name);
-    if (operand?.kind !== "immediate") return { kind: "register", name };
+    const { operands } = this.instruction;
+    const operand = operands.find((each) => each.name === name);
+    if (operand?.kind !== "immediate")
+      return {
+        kind: "register",
+        name,
+        composite: operands.find(({ partOf }) => partOf?.name === name)?.partOf?.composite,
+      };
     const { immediate } = operand;
     const isTarget = this.effects.some(
       (effect) => effect.kind === "jump" && effect.target.kind === "variable" && effect.target.name === name,
@@ -221,9 +257,14 @@ class Derivation {
     };
   }
 
-  /** Whether an effect only overwrites a register whose contents compiled code does not rely on. */
-  private isIncidental(effect: Effect): boolean {
-    if (effect.kind !== "write" || nodesOf(...expressionsOf(effect)).some(({ kind }) => kind === "load"))
+  /** Whether an effect only overwrites a register whose contents compiled code does not rely on, and loads no more than `main`. */
+  private isIncidental(effect: Effect, main: Effect): boolean {
+    const loads = (each: Effect): Expression[] =>
+      nodesOf(...expressionsOf(each)).filter(({ kind }) => kind === "load");
+    if (
+      effect.kind !== "write" ||
+      !loads(effect).every((load) => loads(main).some((other) => same(load, other)))
+    )
       return false;
     return effect.target.kind === "variable" || !isReliedOn(this.model, effect.target.name);
   }
@@ -234,19 +275,25 @@ class Derivation {
     const isLink = (node: Expression): boolean =>
       node.kind === "register" &&
       model.abis.length > 0 &&
-      model.abis.every(({ link }) => link.name === node.name);
+      model.abis.every(({ link }) => link?.name === node.name);
     const others = this.effects.filter((effect) => effect !== jump);
-    const calls = others.some(
-      (effect) =>
-        effect.kind === "write" && isLink(effect.target) && effect.value.kind === "next" && !effect.guard,
-    );
-    if (others.length > (calls ? 1 : 0)) return [];
+    const pushed = this.pushed();
+    const popped = this.popsInto(jump.target, others);
+    if (popped && !jump.guard) return model.abis[0].link ? [] : [operation(Op.Return, word, [])];
+    const pushesReturn = pushed?.kind === "next" && !model.abis[0].link;
+    const calls =
+      pushesReturn ||
+      others.some(
+        (effect) =>
+          effect.kind === "write" && isLink(effect.target) && effect.value.kind === "next" && !effect.guard,
+      );
+    if (others.length > (pushesReturn ? 2 : calls ? 1 : 0)) return [];
     // Jumps are placed after allocation, when no register is free to be overwritten.
     const local = calls || instruction.clobbers.length > 0 ? [] : this.shaper.effect(jump);
     if (jump.guard !== undefined) return local;
 
     const callees = this.shaper.codeAddress(jump.target).flatMap((target): Shape[] => {
-      if (target.kind !== "block") return target.kind === "register" ? [target] : [];
+      if (target.kind !== "block") return target.kind === "register" && !target.composite ? [target] : [];
       return target.immediate?.operators.includes("") ? [{ ...target, kind: "symbol" }] : [];
     });
     if (calls) return callees.map((callee) => operation(Op.Call, word, [callee]));
@@ -261,10 +308,74 @@ class Derivation {
     ];
   }
 
-  private atomics(): Rule[] {
-    const write = this.effects.find((effect) => effect.kind === "write");
+  private isStackPointer(node: Expression): boolean {
+    const { abis } = this.model;
+    return (
+      node.kind === "register" &&
+      abis.length > 0 &&
+      abis.every(({ stackPointer }) => stackPointer.name === node.name)
+    );
+  }
+
+  /** The new stack pointer, if `effect` moves it a word down or up. */
+  private moved(effect: Effect | undefined, op: Op.Sub | Op.Add): Expression | undefined {
+    if (
+      effect?.kind !== "write" ||
+      effect.guard ||
+      !this.isStackPointer(effect.target) ||
+      !isApply(effect.value, op)
+    )
+      return undefined;
+    const [old, step] = effect.value.inputs;
+    return this.isStackPointer(old) && isValue(step, BigInt(bytesOf(this.model.word)))
+      ? effect.value
+      : undefined;
+  }
+
+  /** The word that the instruction pushes on the stack, if any. */
+  private pushed(): Expression | undefined {
+    const top = this.effects.map((effect) => this.moved(effect, Op.Sub)).find(Boolean);
     const store = this.effects.find((effect) => effect.kind === "store");
-    if (this.effects.length !== 2 || write?.target.kind !== "variable" || store === undefined || write.guard)
+    return top && store && !store.guard && same(store.address, top) && store.value.type === this.model.word
+      ? store.value
+      : undefined;
+  }
+
+  /** Whether `value` is the word on top of the stack, and `others` do nothing but take it off. */
+  private popsInto(value: Expression, others: readonly Effect[]): boolean {
+    const isTop =
+      value.kind === "load" && value.type === this.model.word && this.isStackPointer(value.address);
+    return isTop && others.length === 1 && this.moved(others[0], Op.Add) !== undefined;
+  }
+
+  private pushOrPop(): Rule[] {
+    const { effects, model } = this;
+    if (effects.length !== 2) return [];
+    const ruleFor = (op: Op, inputs: Shape[], result?: string): Rule[] =>
+      this.rule({ shape: operation(op, model.word, inputs), extension: Extension.Any }, result);
+    const pushed = this.pushed();
+    const [value] = pushed ? this.shaper.whole(pushed) : [];
+    if (value?.kind === "register") return ruleFor(Op.Push, [value]);
+    return effects.flatMap((main, index) =>
+      main.kind === "write" &&
+      main.target.kind === "variable" &&
+      !main.guard &&
+      this.popsInto(main.value, [effects[1 - index]])
+        ? ruleFor(Op.Pop, [], main.target.name)
+        : [],
+    );
+  }
+
+  private atomics(): Rule[] {
+    const effects = this.effects.filter(
+      (effect) =>
+        effect.kind !== "write" ||
+        effect.target.kind === "variable" ||
+        isReliedOn(this.model, effect.target.name),
+    );
+    const write = effects.find((effect) => effect.kind === "write");
+    const store = effects.find((effect) => effect.kind === "store");
+    if (effects.length !== 2 || write?.target.kind !== "variable" || store === undefined || write.guard)
       return [];
     const old = isApply(write.value, Op.SExt, Op.ZExt) ? write.value.inputs[0] : write.value;
     if (old.kind !== "load" || !same(old.address, store.address) || store.value.type !== old.type) return [];
@@ -301,6 +412,7 @@ class Derivation {
         pins[index] !== FREE && (operand.kind === "register" || operand.immediate.names.size === 0),
     );
     if (isPinned && !isPlain(shape)) return [];
+    if (!keepsAddressesApart(shape)) return [];
     const branches = shape.op === Op.Jump || isComparingBranch(shape.op);
     if (leaves.filter(({ kind }) => kind === "block").length !== (branches ? 1 : 0)) return [];
     const all = instruction.operands.map((operand, index) =>
@@ -342,13 +454,24 @@ class Derivation {
       const twin = this.instruction.operands.findIndex((other) => other.name === pin.name);
       return this.argumentFor(this.instruction.operands[twin], twin, result, leaves);
     }
-    const input: Argument | undefined = leaves.some((leaf) => leaf.name === name)
+    const input: Argument | undefined = leaves.some(
+      (leaf) => leaf.name === (isAddressPart(operand) ? operand.partOf?.name : name),
+    )
       ? { kind: "variable", name }
       : undefined;
     if (operand.kind === "immediate" || operand.access === "in") return input;
     const output: Argument = name === result ? { kind: "result" } : { kind: "temporary", index };
     return operand.access === "inout" ? input && { kind: "tied", input, output } : output;
   }
+}
+
+/** Whether each composite stands where memory is accessed. Elsewhere it would hide the sums that have rules of their own. */
+function keepsAddressesApart({ op, inputs }: Operation): boolean {
+  return inputs.every((input, index) =>
+    input.kind === "operation"
+      ? keepsAddressesApart(input)
+      : input.kind === "literal" || !input.composite || index === (isAtomic(op) ? 0 : addressInput(op)),
+  );
 }
 
 /** One operation on distinct operands. */

@@ -56,7 +56,7 @@ export function describeRegisters(model: Model): string[] {
     ...describeBanks(model),
     ...abis.flatMap((abi) => [
       `abi ${abi.name}${when(abi.condition)}`,
-      `  stack ${abi.stackPointer.printed} aligned to ${abi.stackAlignment}, frame ${abi.framePointer.printed}, link ${abi.link.printed}, scratch ${abi.scratch.printed}`,
+      `  stack ${abi.stackPointer.printed} aligned to ${abi.stackAlignment}, frame ${abi.framePointer.printed}, link ${abi.link?.printed ?? "on the stack"}, scratch ${abi.scratch.printed}`,
       `  preserved ${list(abi.preserved.map(({ register }) => register))}`,
       ...(["arguments", "results"] as const).flatMap((role) =>
         abi[role].map(
@@ -121,7 +121,7 @@ export function describeMethod({ way, wider, rewrite, routine }: Method): string
 }
 
 function describePlan(model: Model, rules: readonly Rule[]): string[] {
-  return new Planner(model.word, rules).all().flatMap((entry) => {
+  return new Planner(model, rules).all().flatMap((entry) => {
     const { op, type, source } = entry.task;
     const ways = distinctChoices(entry, Infinity).map(
       ({ mask, method }) => describeMethod(method) + when(conditionOf(mask, model.features)).slice(1),

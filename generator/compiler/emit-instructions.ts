@@ -5,6 +5,7 @@ import { Identifiers } from "../emit/identifiers.ts";
 import { cite, commentText, type GeneratedModule } from "../emit/module.ts";
 import { constantOf, enumOf, functionOf, indented } from "../emit/structures.ts";
 import type { Instruction, Model, Operand } from "../model/model.ts";
+import { placementOf } from "./classes.ts";
 import { importsFor, textOf, typeCode, type Names } from "./names.ts";
 import { propertiesOf } from "./properties.ts";
 
@@ -79,15 +80,19 @@ function operandFields(
     const known = operators.map((operator) => model.operators.indexOf(operator));
     return [
       `${name} field`,
-      `registerClass: -1, type: NO_TYPE, early: false, tiedTo: -1, min: ${Number(min)}, max: ${Number(max)}, align: ${align}, operators: [${known.join(", ")}]`,
+      `registerClass: -1, type: NO_TYPE, early: false, tiedTo: -1, min: ${Number(min)}, max: ${Number(max)}, align: ${align}, operators: [${known.join(", ")}], fixed: NO_REGISTER, named: undefined`,
     ];
   }
-  const { class: registerClass, type, early } = operand;
+  const { type, early } = operand;
+  const { class: registerClass, fixed, named } = placementOf(model, operand);
+  const parts = [...named]
+    .filter(([whole, part]) => whole !== part)
+    .map(([whole, part]) => `${whole.id}: ${part.id}`);
   const tie = tiedOf(instruction).indexOf(operand);
   const tiedTo = tie < 0 ? -1 : instruction.operands.length + tie;
   return [
-    `${early ? "early" : tie < 0 ? "any" : "tied"} ${registerClass.name} ${typeCode(type)}`,
-    `registerClass: Class.${names.classes[registerClass.id]}, type: ${typeCode(type)}, early: ${early}, tiedTo: ${tiedTo}, min: 0, max: 0, align: 1, operators: []`,
+    `${early ? "early" : tie < 0 ? "any" : "tied"} ${operand.class.name} ${typeCode(type)}`,
+    `registerClass: Class.${names.classes[registerClass.id]}, type: ${typeCode(type)}, early: ${early}, tiedTo: ${tiedTo}, min: 0, max: 0, align: 1, operators: [], fixed: ${names.register(fixed)}, named: ${parts.length > 0 ? `{ ${parts.join(", ")} }` : "undefined"}`,
   ];
 }
 

@@ -61,11 +61,12 @@ export function registersModule(model: Model, names: Names): GeneratedModule {
     constantOf("classes", "readonly ClassInfo[]", [
       "[",
       ...indented(
-        classes.flatMap(({ name, registers: members, types }) => [
+        classes.flatMap(({ name, registers: members, types, restsInMemory }) => [
           "{",
           `  name: ${JSON.stringify(name)},`,
           `  registers: list(${names.registerList(members)}),`,
           `  types: [${types.map(({ type, condition }) => `{ type: ${typeCode(type)}, when: ${names.test(condition)} }`).join(", ")}],`,
+          `  restsInMemory: ${restsInMemory},`,
           "},",
         ]),
       ),

@@ -7,13 +7,15 @@ import { isComparingBranch, Op } from "../../backend/target/operations.ts";
 import { NO_TYPE, typeName } from "../../backend/target/types.ts";
 import { booleanCode, signedCode, unsignedCode } from "../emit/expression.ts";
 import { cite, commentText, type GeneratedModule } from "../emit/module.ts";
-import { functionOf, indented } from "../emit/structures.ts";
+import { constantOf, functionOf, indented } from "../emit/structures.ts";
 import { signedValue, type Expression } from "../language/tree.ts";
-import type { Argument, Model, Operand, Step } from "../model/model.ts";
-import { excludedFrom } from "./classes.ts";
+import type { Argument, Composite, Model, Operand, Register, Step } from "../model/model.ts";
+import { addressPartsOf } from "./addresses.ts";
+import { excludedFrom, placementOf } from "./classes.ts";
+import { harmsOf } from "./late.ts";
 import { importsFor, textOf, typeCode, type Names } from "./names.ts";
-import { addressInput, commutations } from "./rank.ts";
-import { showRule, type Leaf, type Operation, type Rule, type Shape } from "./rules.ts";
+import { addressInput, commutations, isRepeatable } from "./rank.ts";
+import { type Leaf, type Operation, partsOf, type Rule, type Shape, showRule } from "./rules.ts";
 
 interface Test {
   /** Lines before the condition, and lines that open its block. */
@@ -33,9 +35,21 @@ export function selectorModule(model: Model, rules: readonly Rule[], names: Name
     const name = `select${Op[rule.shape.op]}${rule.shape.type === NO_TYPE ? "" : typeName(rule.shape.type).toUpperCase()}`;
     groups.set(name, [...(groups.get(name) ?? []), rule]);
   }
+  const loaded = rules
+    .filter(({ shape }) => shape.op === Op.Load && shape.type === model.word)
+    .flatMap(
+      ({
+        shape: {
+          inputs: [address],
+        },
+      }) => ("name" in address && address.composite) || [],
+    )[0];
+  const harms = harmsOf(model, rules);
   const trees = [...groups].map(([name, group]) => {
     const branches = group.flatMap((rule) =>
-      commutations(rule.shape).map((shape) => new RuleWriter(model, names, rule).write(shape)),
+      commutations(rule.shape).map((shape) =>
+        new RuleWriter(model, names, rule, harms.get(rule) ?? []).write(shape),
+      ),
     );
     const { lines, total } = treeOf(branches, new Set());
     const body = [...inputsOf(group[0].shape, "", "inst"), ...lines, ...(total ? [] : ["return false;"])];
@@ -55,10 +69,15 @@ export function selectorModule(model: Model, rules: readonly Rule[], names: Name
       "}",
     ]),
     ...trees,
+    ...model.composites.flatMap((composite) => modeFor(composite, names)),
+    constantOf("addressMode", "AddressMode | undefined", [loaded ? modeName(loaded) : "undefined"]),
   ];
   const modules = {
     "./features.ts": { values: ["Feature"] },
-    "./registers.ts": { values: ["Class", "physical"], types: [...names.classes, ...names.immediates] },
+    "./registers.ts": {
+      values: ["Class", "physical", "Reg"],
+      types: [...names.classes, ...names.immediates],
+    },
   };
   return {
     name: "selector",
@@ -70,6 +89,27 @@ export function selectorModule(model: Model, rules: readonly Rule[], names: Name
       ...statements,
     ],
   };
+}
+
+function modeFor(composite: Composite, names: Names): GeneratedModule["statements"] {
+  const parts = addressPartsOf(composite);
+  if (parts === undefined) return [];
+  const { min, max, align, operators } = parts.offset.immediate;
+  const registers = (["noBase", "noIndex", "relativeBase"] as const).map(
+    (key) => `${key}: ${names.register(parts[key])}`,
+  );
+  const range = `min: ${min}, max: ${max}, align: ${align}, absolute: ${operators.includes("")}`;
+  const fields = `{ ${registers.join(", ")}, maxScale: ${parts.scale?.immediate.max ?? 0}, ${range} }`;
+  return [
+    constantOf(modeName(composite), "AddressMode", [fields], {
+      doc: cite(composite.span),
+      isExported: false,
+    }),
+  ];
+}
+
+function modeName({ name }: Composite): string {
+  return `mode_${name.replaceAll(".", "$")}`;
 }
 
 /** `total` says that the lines always return. `declared` are the lines that an outer block has already. */
@@ -111,6 +151,7 @@ class RuleWriter {
     private readonly model: Model,
     private readonly names: Names,
     private readonly rule: Rule,
+    private readonly harmed: readonly Register[],
   ) {}
 
   write(shape: Operation): Branch {
@@ -119,27 +160,49 @@ class RuleWriter {
     if (shape.source !== NO_TYPE) this.require(`m.sourceType(inst) === ${typeCode(shape.source)}`);
     this.matchInputs(shape, "", false);
     this.requireClasses();
+    for (const register of this.harmed) this.require(`m.mayOverwrite(${this.names.register(register)})`);
+    const addresses = this.spreadAddresses(shape);
     if (rule.guard !== undefined) this.require(booleanCode(rule.guard, (leaf) => this.constantOf(leaf)));
     const steps = rule.steps.map((step) => this.step(step));
     const copy = rule.value ? [`m.copy(m.at(inst, 0), ${this.argument(rule.value, undefined)});`] : [];
     const comment = `// ${commentText(`${showRule(rule)} (${cite(rule.span)})`)}`;
     return {
       tests: this.tests,
-      output: [comment, ...this.temporaries.values(), ...steps, ...copy, "return true;"],
+      output: [comment, ...addresses, ...this.temporaries.values(), ...steps, ...copy, "return true;"],
     };
+  }
+
+  private spreadAddresses(shape: Operation): string[] {
+    const wholes = new Map(
+      partsOf(shape).flatMap((part) =>
+        "name" in part && part.composite ? [[part.name, part.composite]] : [],
+      ),
+    );
+    return [...wholes].map(([name, composite]) => {
+      const path = this.paths.get(name);
+      for (const role of ["base", "index", "scale", "offset"] as const) {
+        const part = addressPartsOf(composite)?.[role];
+        if (part) this.paths.set(`${name}.${part.name}`, `${path}Parts.${role}`);
+      }
+      return `const ${path}Parts = m.address(${path}, ${modeName(composite)});`;
+    });
   }
 
   /** After allocation operands are registers already, and a narrow class may not hold them. */
   private requireClasses(): void {
     for (const { instruction, arguments: all } of this.rule.steps) {
       for (const [index, operand] of instruction.operands.entries()) {
-        if (operand.kind !== "register" || excludedFrom(this.model, operand).length === 0) continue;
+        if (operand.kind !== "register" || operand.partOf || excludedFrom(this.model, operand).length === 0)
+          continue;
         const argument = all[index].kind === "tied" ? all[index].output : all[index];
         const matched =
           argument.kind === "result"
             ? "m.at(inst, 0)"
             : argument.kind === "variable" && this.paths.get(argument.name);
-        if (matched) this.require(`m.allows(${matched}, Class.${this.names.classes[operand.class.id]})`);
+        if (matched)
+          this.require(
+            `m.allows(${matched}, Class.${this.names.classes[placementOf(this.model, operand).class.id]})`,
+          );
       }
     }
   }
@@ -167,7 +230,7 @@ class RuleWriter {
     }
     const { op, type, source } = shape;
     const inst = `${path}${Op[op]}${typeCode(type).replace(/\W/g, "")}${source === NO_TYPE ? "" : typeCode(source).replace(/\W/g, "")}`;
-    const absorb = inAddress ? "absorbShared" : "absorb";
+    const absorb = isRepeatable(op, this.rule, inAddress) ? "absorbShared" : "absorb";
     this.tests.push({
       before: [`const ${inst} = m.${absorb}(${path}, Op.${Op[op]}, ${typeCode(type)}, ${typeCode(source)});`],
       condition: `${inst} !== NO_INST`,

@@ -1,96 +1,190 @@
 /**
- * Derives branches from pairs of instructions: one that sets flags from its operands, and one that branches on
- * them. The flags' meanings are put into the branch's condition, and the pair gives a rule for the comparison
- * that this is equal to, however its carries and overflows were written.
+ * Derives rules from pairs of instructions: one that sets flags from its operands, and one that branches on them,
+ * or computes a value from them. The flags' meanings are put into the second's condition, to find the comparison
+ * that it is equal to, however its carries and overflows were written. The pair then counts as one instruction
+ * that makes this comparison.
  */
-import { Extension } from "../../backend/target/legalization.ts";
-import { branchOn, Op } from "../../backend/target/operations.ts";
-import { I1, integerType } from "../../backend/target/types.ts";
-import { apply, constant, expressionsOf, nodesOf, type Expression } from "../language/tree.ts";
-import type { Argument, Instruction, Model, Operand } from "../model/model.ts";
+import { Op } from "../../backend/target/operations.ts";
+import { I1, integerType, isFloat } from "../../backend/target/types.ts";
+import {
+  apply,
+  childrenOf,
+  constant,
+  type Effect,
+  type Expression,
+  expressionsOf,
+  mapExpressions,
+  nodesOf,
+  showExpression,
+  transform,
+} from "../language/tree.ts";
+import type { Instruction, Model, Operand } from "../model/model.ts";
+import { isWritten } from "../model/operands.ts";
+import { withWholeAddresses } from "./addresses.ts";
 import { isReachable, isReliedOn } from "./classes.ts";
 import { both } from "./conditions.ts";
-import { Logic, type Formula } from "./logic.ts";
-import type { Leaf, Rule, Shape } from "./rules.ts";
-import { operation } from "./shapes.ts";
-import { simplify } from "./simplify.ts";
+import { rulesOfMeaning } from "./derive.ts";
+import { type Formula, Logic } from "./logic.ts";
+import type { Rule } from "./rules.ts";
+import { same, simplify } from "./simplify.ts";
 
 const COMPARISONS = [Op.Eq, Op.Ne, Op.Ult, Op.Ule, Op.Slt, Op.Sle];
-const TARGET = "target'";
+
+/** An instruction whose one effect depends on named registers only through `test`. Its operands' names end in `'`. */
+interface Reader {
+  readonly instruction: Instruction;
+  readonly operands: readonly Operand[];
+  readonly effect: Effect;
+  readonly test: Expression;
+}
+
+interface Setter {
+  readonly instruction: Instruction;
+  /** In these, the values that it compares are the variables `0` and `1`. */
+  readonly effects: readonly Effect[];
+  /** What those variables stand for. */
+  readonly sides: readonly Expression[];
+  /** Set if its two operands are given one register. */
+  readonly twice: boolean;
+}
 
 export function flagRules(model: Model): Rule[] {
-  const branches = model.instructions.filter((instruction) => flagTestOf(instruction) !== undefined);
-  if (branches.length === 0) return [];
+  const readers = model.instructions.flatMap((instruction) => readerOf(instruction, model) ?? []);
+  if (readers.length === 0) return [];
+  const all = model.instructions.flatMap((instruction) => settersOf(instruction, model));
   // One that only compares is better than one that also overwrites a register.
-  const writesOf = ({ operands }: Instruction): number =>
-    operands.reduce(
-      (sum, operand) =>
-        sum + (isInput(operand) ? (operand.kind === "register" && operand.access === "inout" ? 2 : 0) : 1),
-      0,
-    );
-  const setters = model.instructions
-    .filter((instruction) => setsFlags(instruction, model))
-    .sort((a, b) => writesOf(a) - writesOf(b));
-  return setters.flatMap((setter) => {
-    const logic = new Logic();
-    const comparisons = comparisonsOf(setter, model, logic);
-    return branches.flatMap((branch) => {
-      const condition = conditionAfter(setter, flagTestOf(branch) as Expression, model);
-      const formula = condition && logic.formulaOf(condition);
-      const found = formula === undefined ? undefined : comparisons.get(formula);
-      return found ? ruleFor(setter, branch, found, model) : [];
-    });
-  });
+  const pure = all.filter(({ instruction }) => !instruction.operands.some(isWritten));
+  const comparer = new Comparer(model);
+  return (pure.length > 0 ? pure : all).flatMap((setter) =>
+    readers.flatMap((reader) => {
+      if (reader.effect.kind !== "jump" && setter.sides.some(({ kind }) => kind === "load")) return [];
+      const comparison = comparer.after(setter, reader.test);
+      return comparison ? rulesFor(setter, reader, comparison, model) : [];
+    }),
+  );
 }
 
-function isInput(operand: Operand): boolean {
-  return operand.kind === "immediate" || operand.access === "in" || operand.access === "inout";
+function readerOf(instruction: Instruction, model: Model): Reader | undefined {
+  const [only] = instruction.effects?.length === 1 ? instruction.effects : [];
+  if (only?.kind !== "jump" && (only?.kind !== "write" || only.target.kind !== "variable")) return undefined;
+  const isFlag = (node: Expression): boolean => node.kind === "register" && !isReliedOn(model, node.name);
+  const isTest = (node: Expression): boolean =>
+    node.type === I1 &&
+    nodesOf(node).some(isFlag) &&
+    nodesOf(node).every((part) => isFlag(part) || part.kind === "constant" || childrenOf(part).length > 0);
+  const testsIn = (node: Expression): Expression[] =>
+    isTest(node) ? [node] : childrenOf(node).flatMap(testsIn);
+  const nodes = nodesOf(...expressionsOf(only));
+  if (!nodes.some(isFlag) || nodes.some(({ kind }) => kind === "load")) return undefined;
+  const [test, ...others] = expressionsOf(only).flatMap(testsIn);
+  if (test === undefined || !others.every((other) => same(other, test))) return undefined;
+  const rename = <T extends { name: string }>(named: T): T => ({ ...named, name: `${named.name}'` });
+  const effect = mapExpressions(only, (root) =>
+    transform(root, (node) => (node.kind === "variable" ? rename(node) : node)),
+  );
+  return {
+    instruction,
+    operands: instruction.operands.map(rename),
+    effect: effect.kind === "write" ? { ...effect, target: rename(effect.target) } : effect,
+    test,
+  };
 }
 
-/** The condition of an instruction that does nothing but branch on named registers. */
-function flagTestOf({ operands, effects }: Instruction): Expression | undefined {
-  const [jump] = effects?.length === 1 ? effects : [];
-  if (
-    jump?.kind !== "jump" ||
-    jump.target.kind !== "variable" ||
-    operands.length !== 1 ||
-    operands[0].kind !== "immediate"
-  )
-    return undefined;
-  return jump.guard;
-}
-
-function setsFlags({ operands, effects = [], atomic }: Instruction, model: Model): boolean {
-  const inputs = operands.filter(isInput);
-  const nodes = nodesOf(...effects.flatMap(expressionsOf));
-  const named = effects.flatMap((effect) =>
+function settersOf(instruction: Instruction, model: Model): Setter[] {
+  const { operands, atomic } = instruction;
+  const named = (instruction.effects ?? []).flatMap((effect) =>
     effect.kind === "write" && effect.target.kind === "register" ? effect.target.name : [],
   );
-  return (
-    atomic === undefined &&
-    named.length > 0 &&
-    !named.some((name) => isReliedOn(model, name)) &&
-    effects.every(({ kind, guard }) => kind === "write" && guard === undefined) &&
-    !nodes.some(({ kind }) => kind === "load") &&
-    inputs.length <= 2 &&
-    inputs.some(({ kind }) => kind === "register") &&
-    operands.every((operand) =>
-      operand.kind === "immediate"
-        ? !operand.immediate.relative
-        : operand.type === model.word && isReachable(model, operand),
-    )
-  );
+  const suits = (operand: Operand): boolean =>
+    operand.kind === "immediate"
+      ? !operand.immediate.relative
+      : !isFloat(operand.type) && isReachable(model, operand);
+  if (
+    atomic !== undefined ||
+    named.length === 0 ||
+    named.some((name) => isReliedOn(model, name)) ||
+    !operands.every(suits)
+  )
+    return [];
+  if (!instruction.effects?.every(({ kind, guard }) => kind === "write" && guard === undefined)) return [];
+  const meaning = withWholeAddresses(instruction);
+  const sides: Expression[] = [];
+  const isSide = ({ kind }: Expression): boolean => kind === "variable" || kind === "load";
+  const collect = (node: Expression): void => {
+    if (!isSide(node)) childrenOf(node).forEach(collect);
+    else if (!sides.some((side) => same(side, node))) sides.push(node);
+  };
+  meaning.flatMap(expressionsOf).forEach(collect);
+  if (sides.length === 0 || sides.length > 2 || sides.some(({ type }) => type !== sides[0].type)) return [];
+  const variant = (twice: boolean): Setter => ({
+    instruction,
+    twice,
+    sides: twice ? sides.slice(0, 1) : sides,
+    effects: meaning.map((effect) =>
+      mapExpressions(effect, (root) =>
+        transform(root, (node) => {
+          const index = isSide(node) ? sides.findIndex((side) => same(side, node)) : -1;
+          return index < 0 ? node : sideVariable(twice ? 0 : index, node);
+        }),
+      ),
+    ),
+  });
+  const canRepeat =
+    operands.length === 2 &&
+    operands.every((operand) => operand.kind === "register" && operand.access === "in");
+  return canRepeat ? [variant(false), variant(true)] : [variant(false)];
+}
+
+function sideVariable(index: number, { type, span }: Expression): Expression {
+  return { kind: "variable", name: `${index}`, type, span };
+}
+
+/** Finds the comparison that a test of the flags makes. */
+class Comparer {
+  private readonly logic = new Logic();
+  private readonly candidates = new Map<string, Map<Formula, Expression>>();
+  private readonly known = new Map<string, Expression | undefined>();
+
+  constructor(private readonly model: Model) {}
+
+  after(setter: Setter, test: Expression): Expression | undefined {
+    const condition = conditionAfter(setter.effects, test, this.model);
+    if (condition === undefined) return undefined;
+    const kind = `${setter.sides[0].type} ${setter.sides.length}`;
+    const key = `${kind} ${showExpression(condition)}`;
+    if (!this.known.has(key)) {
+      if (!this.candidates.has(kind)) this.candidates.set(kind, this.comparisonsOf(setter.sides));
+      this.known.set(key, this.candidates.get(kind)?.get(this.logic.formulaOf(condition) ?? -1));
+    }
+    const found = this.known.get(key);
+    return (
+      found && transform(found, (node) => (node.kind === "variable" ? setter.sides[Number(node.name)] : node))
+    );
+  }
+
+  /** Every comparison of two sides with each other, or of one with zero; and whether two share a bit. */
+  private comparisonsOf(sides: readonly Expression[]): Map<Formula, Expression> {
+    const [{ type, span }] = sides;
+    const zero = constant(type, 0n, span);
+    const [a, b = zero] = sides.map((side, index) => sideVariable(index, side));
+    const all = [
+      ...COMPARISONS.flatMap((op) => [apply(op, I1, [a, b], span), apply(op, I1, [b, a], span)]),
+      ...(b === zero ? [] : [Op.Eq, Op.Ne]).map((op) =>
+        apply(op, I1, [apply(Op.And, type, [a, b], span), zero], span),
+      ),
+    ];
+    const found = all
+      .toReversed()
+      .map((each): [Formula, Expression] => [this.logic.formulaOf(each) ?? 0, each]);
+    return new Map(found.filter(([formula]) => !this.logic.isConstant(formula)));
+  }
 }
 
 /** `test` in terms of the setter's operands. Undefined if it reads a flag that the setter leaves as it was. */
-function conditionAfter(
-  { effects = [] }: Instruction,
-  test: Expression,
-  model: Model,
-): Expression | undefined {
+function conditionAfter(effects: readonly Effect[], test: Expression, model: Model): Expression | undefined {
   const registerNamed = (name: string): Model["registers"][number] | undefined =>
     model.registers.find((register) => register.name === name);
-  const condition = simplify(test, (leaf) => {
+  const substituted = transform(test, (leaf) => {
     if (leaf.kind !== "register") return leaf;
     const units = registerNamed(leaf.name)?.units ?? [];
     const last = effects.findLast(
@@ -112,77 +206,40 @@ function conditionAfter(
         }
       : leaf;
   });
+  const condition = simplify(substituted);
   return nodesOf(condition).some(({ kind }) => kind === "register") ? undefined : condition;
 }
 
-interface Comparison {
-  readonly op: Op;
-  readonly inputs: readonly Shape[];
-}
-
-/** Every comparison of the setter's inputs with each other, or of its only input with zero. */
-function comparisonsOf(
-  { operands, span }: Instruction,
-  { word }: Model,
-  logic: Logic,
-): Map<Formula, Comparison> {
-  const sides = operands.filter(isInput).map((operand): [Expression, Shape] => {
-    const { name } = operand;
-    const leaf: Leaf =
-      operand.kind === "register"
-        ? { kind: "register", name, type: word }
-        : { kind: "constant", name, type: word, immediate: operand.immediate };
-    return [{ kind: "variable", name, type: word, span }, leaf];
+function rulesFor(
+  { instruction: first, sides, twice }: Setter,
+  reader: Reader,
+  comparison: Expression,
+  model: Model,
+): Rule[] {
+  const second = reader.instruction;
+  const isKept = ({ name }: Operand): boolean =>
+    sides.some((side) => side.kind === "variable" && side.name === name);
+  const own = twice ? first.operands.filter(isKept) : first.operands;
+  const effect = mapExpressions(reader.effect, (root) =>
+    transform(root, (node) => (node.type === I1 && same(node, reader.test) ? comparison : node)),
+  );
+  const pair = {
+    ...second,
+    operands: [...own, ...reader.operands],
+    condition: both(first.condition, second.condition),
+  };
+  return rulesOfMeaning(model, pair, [effect]).map((rule) => {
+    const [{ arguments: all }] = rule.steps;
+    const compared = all.slice(0, own.length);
+    const steps = [
+      {
+        instruction: first,
+        arguments: twice ? [...compared, ...compared] : compared,
+        labels: [],
+        span: first.span,
+      },
+      { instruction: second, arguments: all.slice(own.length), labels: [], span: second.span },
+    ];
+    return { ...rule, steps };
   });
-  if (sides.length === 1) sides.push([constant(word, 0n, span), { kind: "literal", value: 0n, type: word }]);
-  const comparisons = new Map<Formula, Comparison>();
-  for (const order of [sides.toReversed(), sides]) {
-    for (const op of COMPARISONS) {
-      const formula = logic.formulaOf(
-        apply(
-          op,
-          I1,
-          order.map(([expression]) => expression),
-          span,
-        ),
-      );
-      if (formula !== undefined) comparisons.set(formula, { op, inputs: order.map(([, shape]) => shape) });
-    }
-  }
-  return comparisons;
-}
-
-function ruleFor(
-  setter: Instruction,
-  branch: Instruction,
-  { op, inputs }: Comparison,
-  { word }: Model,
-): Rule {
-  const argumentFor = (operand: Operand, index: number): Argument => {
-    const input: Argument = { kind: "variable", name: operand.name };
-    const output: Argument = { kind: "temporary", index };
-    if (operand.kind === "register" && operand.access === "inout") return { kind: "tied", input, output };
-    return isInput(operand) ? input : output;
-  };
-  const [field] = branch.operands;
-  const target: Leaf = {
-    kind: "block",
-    name: TARGET,
-    type: word,
-    immediate: field.kind === "immediate" ? field.immediate : undefined,
-  };
-  return {
-    origin: "derived",
-    span: branch.span,
-    inherited: false,
-    condition: both(setter.condition, branch.condition),
-    shape: operation(branchOn(op), word, [...inputs, target]),
-    guard: undefined,
-    steps: [
-      { instruction: setter, arguments: setter.operands.map(argumentFor), labels: [], span: setter.span },
-      { instruction: branch, arguments: [{ kind: "variable", name: TARGET }], labels: [], span: branch.span },
-    ],
-    value: undefined,
-    extension: Extension.Any,
-  };
 }

@@ -2,11 +2,11 @@
 import type { Diagnostics } from "../../backend/diagnostics.ts";
 import { Trait } from "../../backend/target/compiler.ts";
 import { Op } from "../../backend/target/operations.ts";
-import { integerType } from "../../backend/target/types.ts";
 import { banksModule } from "../banks/emit.ts";
 import type { GeneratedModule } from "../emit/module.ts";
 import { constantOf, indented } from "../emit/structures.ts";
 import type { Abi, Model, PassingRule } from "../model/model.ts";
+import { flatSyntax, isFixed } from "../model/operands.ts";
 import { checkCompleteness } from "./completeness.ts";
 import { follows, maskOf } from "./conditions.ts";
 import { buildersModule, instructionsModule } from "./emit-instructions.ts";
@@ -30,7 +30,7 @@ export function compilerModules(model: Model, diagnostics: Diagnostics): Generat
     buildersModule(model, names),
   ];
   if (model.abis.length === 0) return typed;
-  const planner = new Planner(model.word, rules);
+  const planner = new Planner(model, rules);
   checkCompleteness(model, rules, planner, diagnostics);
   return [
     ...typed,
@@ -55,6 +55,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
         `name: ${JSON.stringify(model.name)},`,
         `bigEndian: ${model.bigEndian},`,
         `word: ${typeCode(model.word)},`,
+        `unalignedAccess: ${model.unalignedAccess},`,
         ...["alignments: [", ...indented(alignmentLines(model, names)), "],"],
         `operators: [${model.operators.map((operator) => JSON.stringify(operator)).join(", ")}],`,
         `memorySyntax: ${JSON.stringify(memorySyntaxOf(model, rules)).replace('","', '", "')},`,
@@ -62,6 +63,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
         `lowOperator: ${lowOperatorOf(model, rules)},`,
         `sizeFeature: ${names.checks({ requires: model.features.slice(-1), unless: [] }, "")[0].slice(1, -1)},`,
         ...[
+          "addressMode",
           "registers",
           "classes",
           "banks",
@@ -83,7 +85,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
     "./itineraries.ts": { values: ["itineraries"] },
     "./legalization.ts": { values: ["plan"] },
     "./registers.ts": { values: ["classes", "list", "Reg", "registers"] },
-    "./selector.ts": { values: ["select"] },
+    "./selector.ts": { values: ["addressMode", "select"] },
   };
   return {
     name: "compiler",
@@ -130,18 +132,22 @@ function memorySyntaxOf(model: Model, rules: readonly Rule[]): string[] {
     (rule) => rule.shape.op === Op.Load && rule.shape.type === model.word && isGeneral(rule),
   );
   const { instruction, arguments: all = [] } = load?.steps[0] ?? {};
-  const marks = { variable: "\0", constant: "0" } as Record<string, string>;
-  const text = (instruction?.syntax ?? [])
-    .map((part) => (typeof part === "string" ? part : (marks[all[part].kind] ?? "\t")))
+  const operands = instruction?.operands ?? [];
+  const isBase = (at: number): boolean => operands[at].kind === "register" && !operands[at].partOf?.index;
+  const markOf = (at: number): string => (all[at].kind === "result" ? "\t" : isBase(at) ? "\0" : "0");
+  const text = flatSyntax(
+    instruction ?? { operands },
+    (part, at) => isFixed(part) !== isBase(at) || part.kind === "immediate",
+  )
+    .map((part) => (typeof part === "string" ? part : markOf(part)))
     .join("");
-  const operands = text.replace(/^\S+ */, "").replace(/^\t *, *| *, *\t$/, "");
-  return operands.includes("\0") ? operands.split("\0") : ["", ""];
+  const memory = text.replace(/^\S+ */, "").replace(/^\t *, *| *, *\t$/, "");
+  return memory.includes("\0") ? memory.split("\0") : ["", ""];
 }
 
 function abiLines(abi: Abi, names: Names): string[] {
-  const register = ({ id }: { id: number }): string => `Reg.${names.registers[id]} as number as Register`;
-  const passing = ({ types, registers, evenPairs, straddle }: PassingRule): string =>
-    `{ types: [${types.map(typeCode).join(", ")}], registers: list(${names.registerList(registers)}), evenPairs: "${evenPairs}", straddle: ${straddle} },`;
+  const passing = ({ types, registers, evenPairs, straddle, final, savedBytes }: PassingRule): string =>
+    `{ types: [${types.map(typeCode).join(", ")}], registers: list(${names.registerList(registers)}), evenPairs: "${evenPairs}", straddle: ${straddle}, final: ${final}, savedBytes: ${savedBytes} },`;
   const widths = [...new Set(abi.preserved.map(({ bits }) => bits))];
   const preserved = widths.map((bits) => {
     const registers = abi.preserved.filter((kept) => kept.bits === bits).map((kept) => kept.register);
@@ -150,16 +156,19 @@ function abiLines(abi: Abi, names: Names): string[] {
   const fields = [
     `name: ${JSON.stringify(abi.name)},`,
     `when: ${names.test(abi.condition)},`,
-    ...(["stackPointer", "framePointer", "link", "scratch"] as const).map(
-      (role) => `${role}: ${register(abi[role])},`,
+    ...(["stackPointer", "framePointer", "link", "scratch", "floatCount"] as const).map(
+      (role) => `${role}: ${names.register(abi[role])},`,
     ),
     `reserved: list(${names.registerList(abi.reserved)}),`,
     ...["preserved: [", ...indented(preserved), "],"],
     `stackAlignment: ${abi.stackAlignment},`,
     ...["arguments: [", ...indented(abi.arguments.map(passing)), "],"],
     ...["results: [", ...indented(abi.results.map(passing)), "],"],
-    `indirectAbove: ${abi.indirectAbove},`,
-    `int: ${typeCode(integerType(abi.intBits))},`,
+    ...(["indirectAbove", "byValue", "returnsAddress", "variadic"] as const).map(
+      (key) => `${key}: ${JSON.stringify(abi[key])},`,
+    ),
+    `list: [${abi.list.map(({ type, holds, rule }) => `{ type: ${typeCode(type)}, holds: "${holds}", rule: ${rule} }`).join(", ")}],`,
+    `int: ${typeCode(abi.int)},`,
     `alwaysSigned: [${abi.alwaysSigned.map(typeCode).join(", ")}],`,
   ];
   return ["{", ...indented(fields), "},"];

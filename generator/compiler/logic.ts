@@ -36,6 +36,10 @@ export class Logic {
     return bits.get(condition)?.[0];
   }
 
+  isConstant(formula: Formula): boolean {
+    return formula <= TRUE;
+  }
+
   not(formula: Formula): Formula {
     return this.choose(formula, FALSE, TRUE);
   }

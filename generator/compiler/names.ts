@@ -43,6 +43,11 @@ export class Names {
       : this.immediates[operand.immediate.id];
   }
 
+  /** A `Register`. */
+  register(register: { readonly id: number } | undefined): string {
+    return register ? `Reg.${this.registers[register.id]} as number as Register` : "NO_REGISTER";
+  }
+
   registerList(registers: readonly { readonly id: number }[]): string {
     return `[${registers.map(({ id }) => `Reg.${this.registers[id]}`).join(", ")}]`;
   }
@@ -78,11 +83,11 @@ export function rowCode(type: Type): string {
 }
 
 const INTERFACE_TYPES =
-  `AbiInfo BankInfo ClassInfo CompilerTarget Emitter Inst InstructionInfo Matcher Operand OperandInfo Plan
+  `AbiInfo AddressMode BankInfo ClassInfo CompilerTarget Emitter Inst InstructionInfo Matcher Operand OperandInfo Plan
   Mappings PartialMapping Register RegisterInfo Rewriter Type ValueMapping`.split(/\s+/);
 const INTERFACE_VALUES =
-  `asInteger bitsOf by byCall byRewrite byRule byWidening Extension F32 F64 F128 foldInteger halfOf
-  HUGE I1 I8 I16 I32 I64 I128 integerType isConstant isSymbol NO_BANK NO_INST NO_TYPE NO_WAY ODD Op registerOperand small Trait
+  `asInteger bitsOf by byCall byRewrite byRule byWidening Extension F32 F64 F80 F128 foldInteger halfOf
+  HUGE I1 I8 I16 I32 I64 I128 integerType isConstant isSymbol NO_BANK NO_INST NO_REGISTER NO_TYPE NO_WAY ODD Op registerOperand small Trait
   vectorType Way`.split(/\s+/);
 
 /** Imports, from each module, those of its names that `code` mentions. */

@@ -4,12 +4,23 @@
  * A choice always costs more than the choices it rests on; so following the plan can never go round in a circle.
  */
 import { BY_CONSTANT, BY_ONE, Way } from "../../backend/target/legalization.ts";
-import { Op } from "../../backend/target/operations.ts";
-import type { Type } from "../../backend/target/types.ts";
+import { isComparison, Op } from "../../backend/target/operations.ts";
+import { type Type } from "../../backend/target/types.ts";
+import type { Model } from "../model/model.ts";
+import { restsInMemory } from "./classes.ts";
 import { follows, isPossible, maskOf, type FeatureMask } from "./conditions.ts";
 import { accepts, costOf, isGeneral } from "./rank.ts";
-import type { Rule } from "./rules.ts";
-import { candidatesFor, keyOf, tasksFor, type Candidate, type Method, type Task } from "./ways.ts";
+import type { Rule, Shape } from "./rules.ts";
+import {
+  type Candidate,
+  candidatesFor,
+  floatsOf,
+  keyOf,
+  type Method,
+  type Task,
+  task,
+  tasksFor,
+} from "./ways.ts";
 
 export interface Choice {
   readonly mask: FeatureMask;
@@ -25,6 +36,8 @@ export interface Entry {
 
 export const BY_RULE: Method = { way: Way.Rule };
 
+const IN_MEMORY: Method = { way: Way.InMemory };
+
 /** More features must save this share of a way's cost to be worth a choice of their own. */
 const WORTHWHILE = 0.75;
 
@@ -32,16 +45,27 @@ export class Planner {
   private readonly entries = new Map<number, Entry>();
   private readonly candidates: (readonly [Entry, Candidate])[];
 
-  constructor(word: Type, rules: readonly Rule[]) {
-    this.candidates = tasksFor(word).flatMap((task) => {
+  /** All that a complete target can do. */
+  readonly tasks: readonly Task[];
+
+  constructor(model: Model, rules: readonly Rule[]) {
+    const { word } = model;
+    const floats = floatsOf(model);
+    this.tasks = tasksFor(word, floats);
+    this.candidates = this.tasks.flatMap((task) => {
       const entry = this.entry(task);
-      return candidatesFor(task, word).map((candidate) => [entry, candidate] as const);
+      return candidatesFor(task, word, floats).map((candidate) => [entry, candidate] as const);
     });
     for (const rule of rules.filter(isGeneral))
       this.supply(rule.shape, maskOf(rule.condition), Math.max(costOf(rule), 0.01));
     for (const rule of rules) {
       for (const source of constantShiftsOf(rule))
         this.supply({ ...rule.shape, source }, maskOf(rule.condition), costOf(rule));
+    }
+    for (const rule of rules) {
+      const task = taskInMemory(rule, model);
+      if (task)
+        offer(this.entry(task), { mask: maskOf(rule.condition), cost: costOf(rule), method: IN_MEMORY });
     }
     this.settle();
   }
@@ -109,6 +133,21 @@ export class Planner {
     }
     return partial;
   }
+}
+
+/** The operation on a type that rests in memory which a rule does from memory to memory, or to a condition. */
+function taskInMemory({ shape, guard }: Rule, model: Model): Task | undefined {
+  const inner = shape.op === Op.Store ? shape.inputs[0] : shape;
+  if (
+    guard ||
+    inner.kind !== "operation" ||
+    inner.op >= Op.Concat ||
+    (inner === shape) !== isComparison(inner.op)
+  )
+    return undefined;
+  const isLoaded = (input: Shape): boolean => input.kind === "operation" && input.op === Op.Load;
+  const rests = [inner.type, inner.source].some((type) => restsInMemory(model, type));
+  return rests && inner.inputs.every(isLoaded) ? task(inner.op, inner.type, inner.source) : undefined;
 }
 
 /** Which of `BY_ONE` and `BY_CONSTANT` a rule supplies. */

@@ -3,7 +3,13 @@
  * derived, and derived ones by size and spec order. Written patterns must not depend on their own order.
  */
 import type { Diagnostics } from "../../backend/diagnostics.ts";
-import { isCommutative, isComparingBranch, isLoad, Op } from "../../backend/target/operations.ts";
+import {
+  isCommutative,
+  isComparingBranch,
+  isComparison,
+  isLoad,
+  Op,
+} from "../../backend/target/operations.ts";
 import { evaluate } from "../language/evaluate.ts";
 import { showExpression } from "../language/tree.ts";
 import { follows, isPossible, maskOf } from "./conditions.ts";
@@ -237,6 +243,11 @@ function bothAccept(a: Rule, b: Rule, places: readonly (readonly [Shape, Shape])
       evaluate(guard, (node) => (node.kind === "variable" ? (values.get(node.name) ?? 0n) : 0n)) === 1n
     );
   });
+}
+
+/** Whether a rule may absorb an operation that has other uses too. Making a comparison again costs no more than testing it. */
+export function isRepeatable(op: Op, { steps }: Rule, inAddress: boolean): boolean {
+  return inAddress || (isComparison(op) && steps.length > 1);
 }
 
 /** The position among an operation's inputs of the address that it accesses, or -1. */

@@ -148,7 +148,13 @@ function operationNamed(name: string | undefined): Op | undefined {
 }
 
 /** The runtime's function for an operation, if there is one for a target whose registers hold `word`. */
-export function routineFor(op: Op, type: Type, source: Type, word: Type): Routine | undefined {
+export function routineFor(
+  op: Op,
+  type: Type,
+  source: Type,
+  word: Type,
+  longDouble: Type,
+): Routine | undefined {
   runtime ??= plainOf(readCommon("runtime.yaml")) as RuntimeFile;
   const { modes, suffixes, routines } = runtime;
   const entry = routines.find((routine) => routine.op === Op[op].toLowerCase());
@@ -161,6 +167,6 @@ export function routineFor(op: Op, type: Type, source: Type, word: Type): Routin
   const name = pattern
     .replace("{type}", mode)
     .replace("{source}", sourceMode)
-    .replace("{c}", suffixes[typeName(type)]);
+    .replace("{c}", type === longDouble ? "l" : suffixes[typeName(type)]);
   return { name, cost: Number(entry.cost ?? 20), test: operationNamed(entry.test) };
 }

@@ -14,7 +14,7 @@ import type { Extension } from "../../backend/target/legalization.ts";
 import { operationName, type Op } from "../../backend/target/operations.ts";
 import { NO_TYPE, typeName, type Type } from "../../backend/target/types.ts";
 import { showExpression, type Expression } from "../language/tree.ts";
-import type { Argument, Condition, Immediate, Model, Step } from "../model/model.ts";
+import type { Argument, Composite, Condition, Immediate, Model, Step } from "../model/model.ts";
 import { deriveRules } from "./derive.ts";
 import { flagRules } from "./flags.ts";
 import { checkWritten, rankRules, withoutShadowed } from "./rank.ts";
@@ -22,7 +22,8 @@ import { writtenRules } from "./written.ts";
 
 /**
  * An instruction of machine IR with its inputs, as `backend/target/operations.ts` lists them. A `Select` tests
- * whether its first input is not zero. `Call` also sets the link register, and `Return` jumps to it.
+ * whether its first input is not zero. `Call` also sets the link register, and `Return` jumps to it; where
+ * the ABI has none, they push and pop the address.
  */
 export interface Operation {
   readonly kind: "operation";
@@ -39,6 +40,8 @@ export interface Leaf {
   readonly type: Type;
   /** The field that a constant, or the distance to a block or a symbol, must fit. */
   readonly immediate?: Immediate;
+  /** For a word that is spread over the parts of an address. Steps name them `name.part`. */
+  readonly composite?: Composite;
 }
 
 /** `value` is signed, except that `true` is 1. */

@@ -14,10 +14,17 @@ import {
 } from "../../backend/target/operations.ts";
 import { bitsOf, F32, I1, isFloat, NO_TYPE, type Type } from "../../backend/target/types.ts";
 import { isShift } from "../language/builtins.ts";
-import { Rounding, type Apply, type Effect, type Expression, type Variable } from "../language/tree.ts";
+import {
+  type Apply,
+  apply,
+  type Effect,
+  type Expression,
+  Rounding,
+  type Variable,
+} from "../language/tree.ts";
 import type { Model } from "../model/model.ts";
 import type { Leaf, Literal, Operation, Shape } from "./rules.ts";
-import { isApply, isValue, same } from "./simplify.ts";
+import { isApply, isValue, same, simplify } from "./simplify.ts";
 
 export interface Root {
   readonly shape: Operation;
@@ -62,11 +69,23 @@ export class Shaper {
     return [...roots, ...parts.map((shape) => ({ shape, extension }))];
   }
 
+  /** The same for a narrow `value` that is written with zeros above it. */
+  clearingRoots(value: Expression): Root[] {
+    const whole = simplify(apply(Op.ZExt, this.word, [value], value.span));
+    const inner = isApply(whole, Op.ZExt) ? whole.inputs[0] : whole;
+    // Extending a computed value needs no rule, as `combine` knows that it is extended already.
+    if (inner.kind === "apply" && inner.op !== Op.SExt)
+      return this.exactly(inner).map((shape) => ({ shape, extension: Extension.Zero }));
+    return this.roots(whole);
+  }
+
   private asRoot(shape: Shape): Operation | undefined {
     if (shape.kind === "operation") return shape;
     if (shape.kind === "register") return operation(Op.Copy, shape.type, [shape]);
     const isNumber = shape.kind === "constant" || shape.kind === "literal";
-    return isNumber && shape.type === this.word ? operation(Op.Constant, shape.type, [shape]) : undefined;
+    return isNumber && (shape.type === this.word || (isFloat(shape.type) && shape.kind === "literal"))
+      ? operation(Op.Constant, shape.type, [shape])
+      : undefined;
   }
 
   /** The operations that have this effect, other than writing a register or calling. */
@@ -141,12 +160,7 @@ export class Shaper {
       case "variable":
         return [{ ...this.leafOf(node), type }];
       case "load":
-        if (isFloat(node.type) || node.type === this.word)
-          return this.combine(Op.Load, node.type, [this.whole(node.address)]);
-        // A narrow load is made as whichever kind suits its other uses.
-        return [Op.ZExtLoad, Op.SExtLoad]
-          .flatMap((op) => this.combine(op, this.word, [this.whole(node.address)], node.type))
-          .concat(this.combine(Op.Load, node.type, [this.whole(node.address)]));
+        return this.combine(Op.Load, node.type, [this.whole(node.address)]);
       case "slice":
         return node.low === 0
           ? this.shapes(node.value, type)
@@ -199,10 +213,8 @@ export class Shaper {
   private extended({ op, inputs: [narrow] }: Apply, type: Type): Shape[] {
     if (narrow.type >= type) return this.shapes(narrow, type);
     if (type > this.word) return [];
-    const field =
-      narrow.kind === "slice" && narrow.low === 0 && narrow.value.kind === "variable"
-        ? this.leafOf(narrow.value)
-        : undefined;
+    const whole = narrow.kind === "slice" && narrow.low === 0 ? narrow.value : narrow;
+    const field = whole.kind === "variable" ? this.leafOf(whole) : undefined;
     if (field?.kind === "constant" && field.immediate !== undefined) {
       const { min, max } = field.immediate;
       const wrap = op === Op.SExt ? BigInt.asIntN : BigInt.asUintN;

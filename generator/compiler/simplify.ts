@@ -50,6 +50,12 @@ function simplifyNode(node: Expression): Expression {
   }
   if (node.kind === "slice" && node.value.kind === "slice")
     return { ...node, value: node.value.value, low: node.low + node.value.low };
+  if (node.kind === "slice" && isApply(node.value, Op.Concat)) {
+    const [high, low] = node.value.inputs;
+    const [value, from] = node.low >= low.type ? [high, node.low - low.type] : [low, node.low];
+    if (from + node.type <= value.type)
+      return node.type === value.type ? value : simplifyNode({ ...node, value, low: from });
+  }
   return (node.kind === "apply" && simplifyApply(node)) || node;
 }
 
@@ -84,6 +90,8 @@ function simplifyApply(node: Apply): Expression | undefined {
           ? a
           : apply(Op.ZExt, type, [a], span)
         : undefined;
+    case Op.ZExt:
+      return isApply(a, Op.ZExt) ? { ...node, inputs: a.inputs } : undefined;
     case Op.Concat:
       return isValue(a, 0n) ? apply(Op.ZExt, type, [b], span) : undefined;
     case Op.CopySign:

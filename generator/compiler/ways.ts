@@ -11,10 +11,12 @@ import {
   oppositeSwapped,
 } from "../../backend/target/operations.ts";
 import {
+  asInteger,
   bitsOf,
   F128,
   F32,
   F64,
+  F80,
   halfOf,
   I1,
   I128,
@@ -28,6 +30,8 @@ import {
 } from "../../backend/target/types.ts";
 import { evaluate } from "../language/evaluate.ts";
 import { childrenOf, nodesOf, operationType, type Expression } from "../language/tree.ts";
+import type { Model } from "../model/model.ts";
+import { homeOf } from "./classes.ts";
 import { commonRewrites, routineFor, type Rewrite, type Routine } from "./rewrites.ts";
 
 export interface Task {
@@ -55,6 +59,11 @@ export interface Candidate extends Method {
 export const INTEGERS = [I1, I8, I16, I32, I64, I128, HUGE];
 export const FLOATS = [F32, F64, F128];
 
+/** The widest is C's `long double`, unless the target has `f80`, which then comes last. */
+export function floatsOf(model: Model): Type[] {
+  return homeOf(model, F80) ? [...FLOATS, F80] : FLOATS;
+}
+
 export function task(op: Op, type: Type, source = NO_TYPE): Task {
   return { op, type, source };
 }
@@ -68,7 +77,7 @@ function range(first: Op, last: Op): Op[] {
 }
 
 /** The tasks that a complete target can do. Narrower and odd types, and floats' moves, follow from these. */
-export function tasksFor(word: Type): Task[] {
+export function tasksFor(word: Type, floats: readonly Type[] = FLOATS): Task[] {
   const narrow = INTEGERS.filter((type) => type < word);
   const accessed = [...narrow.slice(1), word];
   const converted = INTEGERS.filter((type) => type !== HUGE);
@@ -78,21 +87,21 @@ export function tasksFor(word: Type): Task[] {
     );
   return [
     ...each(range(Op.Add, Op.Sle), INTEGERS),
-    ...each([...range(Op.FEq, Op.FUnordered), ...range(Op.FAdd, Op.FMulAdd)], FLOATS),
+    ...each([...range(Op.FEq, Op.FUnordered), ...range(Op.FAdd, Op.FMulAdd)], floats),
     ...each([Op.Select], [word]),
     ...each([Op.SExt, Op.ZExt], [word], [...narrow, ODD]),
-    ...each([Op.FConvert], FLOATS, FLOATS),
-    ...each([Op.FToSigned, Op.FToUnsigned], converted, FLOATS),
-    ...each([Op.SignedToF, Op.UnsignedToF], FLOATS, converted),
+    ...each([Op.FConvert], floats, floats),
+    ...each([Op.FToSigned, Op.FToUnsigned], converted, floats),
+    ...each([Op.SignedToF, Op.UnsignedToF], floats, converted),
     ...each([Op.Load, Op.Store], accessed),
     ...each([Op.SExtLoad, Op.ZExtLoad], [word], narrow.slice(1)),
     ...each(range(Op.BranchEq, Op.BranchSle), [...narrow, word]),
   ];
 }
 
-export function candidatesFor(goal: Task, word: Type): Candidate[] {
+export function candidatesFor(goal: Task, word: Type, floats: readonly Type[]): Candidate[] {
   const { op, type, source } = goal;
-  const routine = routineFor(op, type, source, word);
+  const routine = routineFor(op, type, source, word, floats.at(-1) as Type);
   const rewrites = commonRewrites().filter((rewrite) => rewrite.op === op && rewrite.appliesTo(type, word));
   return [
     ...widenings(goal, word),
@@ -107,6 +116,7 @@ export function candidatesFor(goal: Task, word: Type): Candidate[] {
           },
         ]
       : []),
+    ...signedWays(goal, word),
     ...controlWays(goal, word),
     ...memoryWays(goal, word),
   ];
@@ -137,6 +147,31 @@ function widenings({ op, type, source }: Task, word: Type): Candidate[] {
   return widen(type, word, extra, (wider) => task(op, wider));
 }
 
+/** An unsigned conversion through a signed one: of a wider type, or of the same with the top bit seen to apart. */
+function signedWays({ op, type, source }: Task, word: Type): Candidate[] {
+  if (source === F80 && type === I64 && word === I64)
+    return [
+      {
+        way: Way.Fields,
+        cost: 4,
+        needs: [Op.LShr, Op.Select, Op.Xor, Op.Sub].map((each) => task(each, word)),
+      },
+    ];
+  if (op !== Op.FToUnsigned && op !== Op.UnsignedToF) return [];
+  const [integer, float] = op === Op.FToUnsigned ? [type, source] : [source, type];
+  if (integer > word) return [];
+  const signed = (at: Type): Task =>
+    op === Op.FToUnsigned ? task(Op.FToSigned, at, float) : task(Op.SignedToF, float, at);
+  if (integer < word) return [{ way: Way.Signed, cost: 1.5, needs: [signed(word)] }];
+  const rest = op === Op.FToUnsigned ? [task(Op.FLe, float), task(Op.FSub, float)] : [task(Op.FAdd, float)];
+  return [{ way: Way.Signed, cost: 6, needs: [signed(word), ...rest] }];
+}
+
+/** The bits of an 80-bit float are worked on as a wider integer. */
+function rounded(type: Type): Type {
+  return type === asInteger(F80) ? I128 : type;
+}
+
 function rewritten(rewrite: Rewrite, { type, source }: Task, word: Type): Candidate {
   const { into } = rewrite.at(type, source);
   const nodes = nodesOf(into);
@@ -156,7 +191,7 @@ function rewritten(rewrite: Rewrite, { type, source }: Task, word: Type): Candid
       );
     else if (isConversion(node.op))
       cost += node.type <= word || isFloat(node.type) || node.op === Op.Bitcast ? 1 : 0;
-    else needs.push(task(node.op, operationType(node)));
+    else needs.push(task(node.op, rounded(operationType(node))));
     cost += node.inputs.filter((input) => !variable.has(input) && isLarge(input, word)).length;
   }
   return { way: Way.Rewrite, rewrite, cost, needs };

@@ -5,7 +5,8 @@ import { isComparison, Op } from "../../backend/target/operations.ts";
 import { isFloat } from "../../backend/target/types.ts";
 import type { Expression } from "../language/tree.ts";
 import { ADDRESSING, type Argument, type Model, type Pattern } from "../model/model.ts";
-import { isReachable, whenHeld } from "./classes.ts";
+import { addressPartsOf } from "./addresses.ts";
+import { isReachable, placementOf, whenHeld } from "./classes.ts";
 import { both, isPossible, maskOf } from "./conditions.ts";
 import { partsOf, type Operation, type Rule } from "./rules.ts";
 import { operation, Shaper } from "./shapes.ts";
@@ -28,6 +29,13 @@ function rulesFor(pattern: Pattern, model: Model): Rule[] {
   if (!isPossible(maskOf(condition)))
     fail(span, "this pattern can never fire: it needs a feature both on and off");
   checkClasses(pattern, model);
+  for (const [name, variable] of variables) {
+    if (variable.kind === "register" && variable.composite && !addressPartsOf(variable.composite))
+      fail(
+        span,
+        `'${name}' cannot be ${variable.composite.name}, which is not a sum of a base, an offset and perhaps an index`,
+      );
+  }
 
   const bindsAll = (shape: Operation): boolean =>
     [...variables.keys()].every((name) =>
@@ -63,6 +71,7 @@ function shapesOf({ match, variables, steps }: Pattern, model: Model): Operation
         ),
       )
       .find((operand) => operand.kind === "immediate");
+    if (variable.kind === "register") return { ...variable, name };
     return { kind: variable.kind, name, immediate: variable.kind === "block" ? field?.immediate : undefined };
   });
   if ("guard" in match) return shaper.effect({ ...match, guard: match.guard && simplify(match.guard) });
@@ -106,12 +115,23 @@ function checkClasses({ steps, variables }: Pattern, model: Model): void {
 function extensionOf({ steps, match }: Pattern, shape: Operation, model: Model): Extension {
   if ("guard" in match || isFloat(match.type) || match.type >= model.word) return Extension.Any;
   for (const { instruction, arguments: all } of steps) {
-    const name = instruction.operands[all.findIndex(({ kind }) => kind === "result")]?.name;
+    const operand =
+      instruction.operands[
+        all.findIndex((each) => (each.kind === "tied" ? each.output : each).kind === "result")
+      ];
+    const name = operand?.name;
     const writes = (instruction.effects ?? []).flatMap((effect) =>
       effect.kind === "write" && effect.target.name === name ? effect : [],
     );
     const written: Expression | undefined =
       writes.length === 1 && !writes[0].guard ? writes[0].value : undefined;
+    if (
+      written?.type === shape.type &&
+      !isComparison(shape.op) &&
+      operand.kind === "register" &&
+      placementOf(model, operand).clears
+    )
+      return Extension.Zero;
     if (!written || !isApply(written, Op.SExt, Op.ZExt) || written.type !== model.word) continue;
     if (written.inputs[0].type > (isComparison(shape.op) ? 1 : shape.type)) continue;
     return written.op === Op.SExt ? Extension.Sign : Extension.Zero;

@@ -3,8 +3,8 @@ import { formatDiagnostic, type SourceFile } from "../../backend/diagnostics.ts"
 import { isConstant, isSymbol, NO_INST, type Inst, type Operand } from "../../backend/mir/operand.ts";
 import type { Selection } from "../../backend/select/matcher.ts";
 import type { CompilerTarget } from "../../backend/target/compiler.ts";
-import { FIRST_TARGET_OPCODE, isLoad, keepsLowBits, type Op } from "../../backend/target/operations.ts";
-import { addressInput, accepts, commutations } from "../compiler/rank.ts";
+import { FIRST_TARGET_OPCODE, isLoad, type Op } from "../../backend/target/operations.ts";
+import { accepts, addressInput, commutations, isRepeatable } from "../compiler/rank.ts";
 import {
   showCondition,
   showOperation,
@@ -138,12 +138,18 @@ class Trial {
     const { selection } = this;
     const { fn } = selection;
     const { op, type, source } = shape;
-    const inst = fn.definition(operand);
-    if (inst === NO_INST || fn.opcode(inst) !== op || fn.sourceType(inst) !== source) return mismatch();
-    if (fn.type(inst) !== type && !(keepsLowBits(op) && fn.type(inst) > type)) return mismatch();
+    const inst = selection.definedBy(operand, op, type, source);
+    if (inst === NO_INST) return mismatch();
     // The right operation in the wrong place is a nearer miss than any number of registers that match.
     this.progress += 10;
-    if (selection[inAddress ? "absorbShared" : "absorb"](operand, op, type, source) !== NO_INST)
+    if (
+      selection[isRepeatable(op, this.rule, inAddress) ? "absorbShared" : "absorb"](
+        operand,
+        op,
+        type,
+        source,
+      ) !== NO_INST
+    )
       return this.inputs(shape, inst, inAddress);
     const name = showOperation(op, type, source);
     if (fn.parent(inst) !== selection.block) return `the ${name} is in another block`;

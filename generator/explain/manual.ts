@@ -125,7 +125,7 @@ function conventions({ abis }: Model): Content[] {
       [
         [`Stack pointer, aligned to ${abi.stackAlignment} bytes`, listOf([abi.stackPointer])],
         ["Frame pointer", listOf([abi.framePointer])],
-        ["Return address", listOf([abi.link])],
+        ["Return address", abi.link ? listOf([abi.link]) : "on the stack"],
         ...(["arguments", "results"] as const).flatMap((role) =>
           abi[role].map(({ types, registers: used }) => [
             `${types.map(typeName).join(", ") || "Word"} ${role}`,

@@ -2,7 +2,7 @@
 import { Diagnostics, fail, nearestMatch, positionOf, type Span } from "../../backend/diagnostics.ts";
 import { HUGE, ODD, Way } from "../../backend/target/legalization.ts";
 import { operationName } from "../../backend/target/operations.ts";
-import { I1 } from "../../backend/target/types.ts";
+import { I1, I16 } from "../../backend/target/types.ts";
 import { describeMappings } from "../banks/describe.ts";
 import { gapsOf } from "../compiler/completeness.ts";
 import { configurationOf, follows, maskOf, type FeatureMask } from "../compiler/conditions.ts";
@@ -14,7 +14,7 @@ import {
 } from "../compiler/describe.ts";
 import { Planner } from "../compiler/plan.ts";
 import { rulesOf, showOperation, type Rule } from "../compiler/rules.ts";
-import { candidatesFor, keyOf, type Task } from "../compiler/ways.ts";
+import { candidatesFor, floatsOf, keyOf, type Task } from "../compiler/ways.ts";
 import type { Abi, Instruction, Model, Step } from "../model/model.ts";
 
 /** Types that are shown only when asked for. */
@@ -100,7 +100,7 @@ export class Explainer {
   }
 
   private get planner(): Planner {
-    return (this.planned ??= new Planner(this.model.word, this.rules));
+    return (this.planned ??= new Planner(this.model, this.rules));
   }
 
   private tasks(): Task[] {
@@ -148,7 +148,7 @@ export class Explainer {
     if (method === undefined || seen.has(keyOf(task))) return [];
     seen.add(keyOf(task));
     const { way, wider, rewrite } = method;
-    const needs = candidatesFor(task, this.model.word).find(
+    const needs = candidatesFor(task, this.model.word, floatsOf(this.model)).find(
       (each) => each.way === way && each.wider === wider && each.rewrite === rewrite,
     )?.needs;
     const how = rewrite
@@ -194,8 +194,8 @@ function withLikelyLink(model: Model): Model {
   const abi: Abi = {
     ...{ name: "", span: model.span, id: 0, condition: { requires: [], unless: [] } },
     ...{ link, stackPointer: nowhere, framePointer: nowhere, scratch: nowhere, reserved: [], preserved: [] },
-    ...{ arguments: [], results: [], stackAlignment: 1, indirectAbove: 0, intBits: 16, alwaysSigned: [] },
-    variadic: "contiguous",
+    ...{ arguments: [], results: [], stackAlignment: 1, indirectAbove: 0, int: I16, alwaysSigned: [] },
+    ...{ variadic: "contiguous", list: [], floatCount: undefined, byValue: "address", returnsAddress: false },
     assumes: new Map(),
   };
   return { ...model, abis: [abi] };

@@ -124,6 +124,21 @@ export function expressionsOf(effect: Effect): Expression[] {
   }
 }
 
+/** The effect with each expression that it reads passed through `change`. */
+export function mapExpressions(effect: Effect, change: (root: Expression) => Expression): Effect {
+  const guard = effect.guard && change(effect.guard);
+  switch (effect.kind) {
+    case "write":
+      return { ...effect, guard, value: change(effect.value) };
+    case "store":
+      return { ...effect, guard, address: change(effect.address), value: change(effect.value) };
+    case "jump":
+      return { ...effect, guard, target: change(effect.target) };
+    case "event":
+      return { ...effect, guard };
+  }
+}
+
 /** Every distinct node under `roots`, children before parents. */
 export function nodesOf(...roots: readonly Expression[]): Expression[] {
   const seen = new Set<Expression>();

@@ -104,8 +104,8 @@ export function coerce(term: Term, type: Type): Expression {
 export function memoryType(syntax: Syntax): Type | "flexible" | undefined {
   if (syntax.kind !== "index" || syntax.base.kind !== "name" || syntax.low !== undefined) return undefined;
   if (syntax.base.name === "mem") return "flexible";
-  const bits = /^mem(8|16|32|64|128)$/.exec(syntax.base.name)?.[1];
-  return bits === undefined ? undefined : integerType(Number(bits));
+  const name = /^mem(8|16|32|64|128|f\d+)$/.exec(syntax.base.name)?.[1];
+  return name === undefined ? undefined : types.parseType(name[0] === "f" ? name : `i${name}`);
 }
 
 function fixed(node: Expression): Term {

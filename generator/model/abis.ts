@@ -1,6 +1,6 @@
 /** Calling conventions. */
 import { fail } from "../../backend/diagnostics.ts";
-import { bitsOf } from "../../backend/target/types.ts";
+import { bitsOf, bytesOf, integerType } from "../../backend/target/types.ts";
 import { bigintOf, choiceOf, flagOf, integerOf, nameOf, powerOfTwoOf } from "../read/scalars.ts";
 import type { EntryOf } from "../read/spec.ts";
 import { entriesOf, overlay, type Text } from "../read/values.ts";
@@ -30,10 +30,13 @@ function readAbi(name: Text, keys: Keys, context: Context): Abi {
       registers: registers.list(rule.registers),
       evenPairs: choiceOf(rule.evenPairs, ["never", "anonymous", "always"]),
       straddle: flagOf(rule.straddle),
+      final: flagOf(rule.final),
+      savedBytes: rule.savedBytes ? powerOfTwoOf(rule.savedBytes) : bytesOf(word),
     }));
   const [
     condition,
-    [stackPointer, framePointer, link, scratch],
+    [stackPointer, framePointer, scratch],
+    link,
     reserved,
     preserved,
     passed,
@@ -43,9 +46,10 @@ function readAbi(name: Text, keys: Keys, context: Context): Abi {
   ] = together(
     () => context.conditionOf(keys),
     () =>
-      mapAll(["stackPointer", "framePointer", "link", "scratch"] as const, (key): Register =>
+      mapAll(["stackPointer", "framePointer", "scratch"] as const, (key): Register =>
         registers.get(needed(key)),
       ),
+    () => (needed("link").text === "stack" ? undefined : registers.get(needed("link"))),
     () => registers.list(keys.reserved),
     () =>
       mapAll(keys.preserved, ({ registers: names, bits }) =>
@@ -63,12 +67,36 @@ function readAbi(name: Text, keys: Keys, context: Context): Abi {
     () => ({
       stackAlignment: powerOfTwoOf(needed("stackAlignment")),
       indirectAbove: keys.indirectAbove ? integerOf(keys.indirectAbove, 1) : 2 * bitsOf(word),
-      variadic: choiceOf(keys.variadic, ["contiguous"]),
-      intBits: keys.intBits ? integerOf(keys.intBits, 16, 64) : Math.max(16, Math.min(32, bitsOf(word))),
+      variadic: choiceOf(keys.variadic, ["contiguous", "stack", "split"]),
+      list: mapAll(keys.list, ({ type, holds, rule }) => ({
+        type: context.typeOf(type),
+        holds: choiceOf(holds, ["offset", "count", "stack", "saved"]),
+        rule: rule ? integerOf(rule, 0, needed("arguments").length - 1) : 0,
+      })),
+      floatCount: keys.floatCount && registers.get(keys.floatCount),
+      byValue: choiceOf(keys.byValue, ["address", "stack"]),
+      returnsAddress: flagOf(keys.returnsAddress),
+      int: integerType(
+        keys.intBits ? integerOf(keys.intBits, 16, 64) : Math.max(16, Math.min(32, bitsOf(word))),
+      ),
       alwaysSigned: typesOf(keys.alwaysSigned),
     }),
   );
-  const special = [stackPointer, framePointer, link, scratch];
+  if ((rest.variadic === "split") !== rest.list.length > 0)
+    fail(name.span, `the ABI '${name.text}' needs both or neither of 'list' and 'variadic: split'`);
+  if (
+    link === undefined &&
+    rest.variadic === "contiguous" &&
+    passed.some((rule) => rule.registers.length > 0)
+  )
+    fail(
+      name.span,
+      `the ABI '${name.text}' has the return address where 'variadic: contiguous' would store registers`,
+      {
+        fix: "write 'variadic: stack'",
+      },
+    );
+  const special = [stackPointer, framePointer, ...(link ? [link] : []), scratch];
   const twice = special.find((register, index) => special.indexOf(register) < index);
   if (twice)
     fail(

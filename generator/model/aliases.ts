@@ -9,7 +9,7 @@ import { calleeOf, fixedValue, requireConstant } from "./arguments.ts";
 import type { Context } from "./context.ts";
 import { allOf } from "./features.ts";
 import { anyWord, fromStart } from "./immediates.ts";
-import { encodingOf, readCondition, syntaxOf, withFormat } from "./instructions.ts";
+import { encodingOf, mostBytes, readCondition, syntaxOf, withFormat } from "./instructions.ts";
 import type { Alias, ShortForm } from "./machine-code.ts";
 import type { Operand, Step } from "./model.ts";
 import { mnemonicOf, placeholdersOf, readWithParts, readOperands, readSyntax } from "./operands.ts";
@@ -41,7 +41,7 @@ export function buildShortForms(context: Context): ShortForm[] {
         }),
     );
     for (const { instruction, span } of meanings) {
-      if (instruction.bytes <= encoding.bytes)
+      if (instruction.bytes <= mostBytes(encoding, operands, span))
         fail(span, `'${name.text}' is no shorter than '${instruction.name}'`);
     }
     return {

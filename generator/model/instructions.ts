@@ -124,7 +124,7 @@ export function checkDelaySlots(
   }
 }
 
-function mostBytes(encoding: Encoding, operands: readonly Operand[], span: Span): number {
+export function mostBytes(encoding: Encoding, operands: readonly Operand[], span: Span): number {
   const added = operands.flatMap(({ partOf }) => (partOf?.index === 0 ? partOf.composite.bytes : []));
   const bytes = added.reduce((sum, each) => sum + each, encoding.bytes);
   if (bytes > MAX_INSTRUCTION_BYTES)

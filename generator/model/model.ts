@@ -4,6 +4,7 @@
  */
 import type { Span } from "../../backend/diagnostics.ts";
 import type { PipelineEdit } from "../../backend/target/pipeline.ts";
+import type { Conventions, PassingRuleOf } from "../../backend/target/abi.ts";
 import type { Execution } from "../../backend/target/simulation.ts";
 import type { Type } from "../../backend/target/types.ts";
 import type { Binding } from "../language/typer.ts";
@@ -123,6 +124,7 @@ export interface RegisterClass extends Named {
   readonly types: readonly { readonly type: Type; readonly condition: Condition }[];
   /** What writing a type narrower than the register does to the bits above it. */
   readonly rest: Fill;
+  readonly restsInMemory: boolean;
 }
 
 export interface Bank extends Named {
@@ -341,40 +343,11 @@ export interface ItineraryClass extends Named {
   readonly latency: number;
 }
 
-/** Tried in order for each scalar. One that no rule places goes on the stack, or is returned through memory. */
-export interface PassingRule {
-  /** Empty to take any value, as words of bits. */
-  readonly types: readonly Type[];
-  readonly registers: readonly Register[];
-  /** When a value of two words starts at an even position in `registers`. */
-  readonly evenPairs: "never" | "anonymous" | "always";
-  /** Whether a value may begin in the last register and go on in the stack. */
-  readonly straddle: boolean;
-}
+export type PassingRule = PassingRuleOf<Register>;
 
-export interface Abi extends Named {
+export interface Abi extends Named, Conventions<Register, undefined> {
   readonly id: number;
   readonly condition: Condition;
-  readonly stackPointer: Register;
-  readonly framePointer: Register;
-  /** Where a call leaves the return address. */
-  readonly link: Register;
-  /** Kept from the allocator, for far offsets, far jumps and cycles of moves. */
-  readonly scratch: Register;
-  readonly reserved: readonly Register[];
-  /** A callee keeps the low `bits` bits of each. */
-  readonly preserved: readonly { readonly register: Register; readonly bits: number }[];
-  readonly stackAlignment: number;
-  readonly arguments: readonly PassingRule[];
-  readonly results: readonly PassingRule[];
-  /** A scalar of more bits than this is passed as the address of a copy. */
-  readonly indirectAbove: number;
-  /** `contiguous`: the callee stores the argument registers just below its stack arguments. */
-  readonly variadic: "contiguous";
-  /** The width of C's `int`, which runtime functions take and return. */
-  readonly intBits: number;
-  /** Integer types that cross calls to runtime functions sign-extended, even where C has them unsigned. */
-  readonly alwaysSigned: readonly Type[];
   /** What compiled code may take control registers to hold, such as the rounding mode. */
   readonly assumes: ReadonlyMap<Register, bigint>;
 }

@@ -1,11 +1,19 @@
 /** Registers, their classes and their banks. */
 import { fail, nearestMatch } from "../../backend/diagnostics.ts";
 import * as types from "../../backend/target/types.ts";
-import { bitsOf, integerType, isFloat, MAX_INTEGER_BITS, typeName, type Type } from "../../backend/target/types.ts";
+import {
+  bitsOf,
+  integerType,
+  isFloat,
+  MAX_INTEGER_BITS,
+  typeName,
+  type Type,
+} from "../../backend/target/types.ts";
 import {
   bigintOf,
   choiceOf,
   expandRanges,
+  flagOf,
   identifierOf,
   integerOf,
   nameOf,
@@ -219,6 +227,7 @@ export function classTable(context: Context): Table<EntryOf<"classes">, Register
       id: -1,
       types: held.filter(({ type }, index) => held.findIndex((other) => other.type === type) === index),
       rest: choiceOf(value.rest, ["zeros", "ones", "keep"]),
+      restsInMemory: flagOf(value.restsInMemory),
     };
   });
 }
@@ -235,7 +244,10 @@ function typesNamed(written: Text, bits: number, context: Context): Type[] {
       : ofKind.sort((a, b) => b - a);
   const fitting = named.filter((type) => bitsOf(type) <= bits);
   if (fitting.length > 0) return fitting;
-  fail(written.span, `${kind ? `no ${written.text} fits` : `${typeName(named[0])} does not fit`} in registers of ${bits} bits`);
+  fail(
+    written.span,
+    `${kind ? `no ${written.text} fits` : `${typeName(named[0])} does not fit`} in registers of ${bits} bits`,
+  );
 }
 
 /** A class that the compiler may see. */
@@ -262,11 +274,18 @@ export function buildBanks(context: Context): Bank[] {
     };
     const [members, costs, spillsTo] = together(
       () => mapAll(value.classes, (member) => wholeClass(member, context)),
+      () => mapAll(entriesOf(value.copyCost), ([other, cost]) => [known(other), integerOf(cost)] as const),
       () =>
-        mapAll(entriesOf(value.copyCost), ([other, cost]) => [known(other), integerOf(cost)] as const),
-      () => value.spillTo && { bank: known(value.spillTo.bank), condition: context.conditionOf(value.spillTo) },
+        value.spillTo && { bank: known(value.spillTo.bank), condition: context.conditionOf(value.spillTo) },
     );
-    return { name: identifierOf(name), span: name.span, id: -1, classes: members, copyCosts: new Map(costs), spillsTo };
+    return {
+      name: identifierOf(name),
+      span: name.span,
+      id: -1,
+      classes: members,
+      copyCosts: new Map(costs),
+      spillsTo,
+    };
   });
   return numbered(table.all());
 }

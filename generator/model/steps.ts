@@ -179,6 +179,7 @@ function includes(wide: Immediate, narrow: Immediate): boolean {
   const [min, max] = narrow.extendsTo
     ? [0n, (1n << BigInt(narrow.extendsTo)) - 1n]
     : [narrow.min, narrow.max];
-  const inRange = min >= wide.min && max <= wide.max && narrow.align >= wide.align;
+  const bias = BigInt(narrow.fromNext && narrow.bias === 0 ? wide.bias : 0);
+  const inRange = min + bias >= wide.min && max + bias <= wide.max && narrow.align >= wide.align;
   return inRange && wide.relative === narrow.relative && (narrow.nonzero || !wide.nonzero);
 }

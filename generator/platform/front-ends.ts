@@ -80,7 +80,7 @@ export function frontEndOf(model: Model, diagnostics: Diagnostics): FrontEnd | u
 function* disagreements(abi: Abi, facts: Facts): Generator<[reason: string, fix: string]> {
   const { pointerBits, intBits, indirectAbove, alwaysSigned } = facts;
   const wordBytes = pointerBits / 8;
-  if (abi.intBits !== intBits) yield [`whose int has ${intBits} bits`, `write 'intBits: ${intBits}'`];
+  if (abi.int !== intBits) yield [`whose int has ${intBits} bits`, `write 'intBits: ${intBits}'`];
   if (alwaysSigned.some((type) => !abi.alwaysSigned.map(typeName).includes(type)))
     yield ["which sign-extends unsigned arguments", `write 'alwaysSigned: [${alwaysSigned.join(", ")}]'`];
 

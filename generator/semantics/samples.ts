@@ -1,6 +1,6 @@
 /** Seeded values for testing, drawn mostly from the edges at which operations go wrong. */
-import { fractionBits } from "../../backend/ir/floats.ts";
-import { bitsOf, isFloat, type Type } from "../../backend/target/types.ts";
+import { fractionBits, PACKED_F80, unpacked } from "../../backend/ir/floats.ts";
+import { bitsOf, F80, isFloat, type Type } from "../../backend/target/types.ts";
 import { infinityBits, signBit } from "./softfloat.ts";
 
 export class Sampler {
@@ -46,6 +46,7 @@ export class Sampler {
 
   /** The bits of a value of `type`. */
   value(type: Type): bigint {
+    if (type === F80) return unpacked(this.value(PACKED_F80));
     const fresh = isFloat(type) ? this.float(type) : this.integer(bitsOf(type));
     const value = this.oneIn(5) ? this.pick(this.recent) + this.pick([0n, 0n, 0n, 1n, -1n]) : fresh;
     this.recent[this.below(Math.min(this.recent.length + 1, 2))] = value;

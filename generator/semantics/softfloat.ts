@@ -2,11 +2,11 @@
  * The reference meaning of the float operations: IEEE 754 on bit patterns, in every rounding mode, with its
  * exceptions. Each computes its exact result as an integer times a power of two, and rounds once.
  */
-import { fractionBits } from "../../backend/ir/floats.ts";
+import { fractionBits, packed, PACKED_F80, unpacked } from "../../backend/ir/floats.ts";
 import { bitLength } from "../../backend/target/fold.ts";
 import { Op } from "../../backend/target/operations.ts";
 import type { FloatRules } from "../../backend/target/simulation.ts";
-import { bitsOf, type Type } from "../../backend/target/types.ts";
+import { bitsOf, F80, type Type } from "../../backend/target/types.ts";
 import { Rounding, type Apply } from "../language/tree.ts";
 
 /** The first five are in the order of `FLOAT_EXCEPTIONS`. */
@@ -48,7 +48,7 @@ export function defaultNan(type: Type, { negativeNan, clearsQuietBit }: FloatRul
 }
 
 export function isNan(type: Type, bits: bigint): boolean {
-  return bits % signBit(type) > infinityBits(type);
+  return type === F80 ? isNan(PACKED_F80, packed(bits)) : bits % signBit(type) > infinityBits(type);
 }
 
 /** The exponent of the last place of a subnormal number. */
@@ -84,8 +84,19 @@ export class FloatUnit {
   constructor(readonly rules: FloatRules) {}
 
   /** `inputs` are the values of the node's children. */
-  apply(
-    { op, type, inputs: [{ type: from }], inputs: { length }, rounding }: Apply,
+  apply(node: Apply, inputs: readonly bigint[]): bigint {
+    const [{ type: from }] = node.inputs;
+    if (node.type !== F80 && from !== F80) return this.compute(node, node.type, from, inputs);
+    const values = inputs.map((bits, index) => (node.inputs[index]?.type === F80 ? packed(bits) : bits));
+    const [type, source] = [node.type, from].map((each) => (each === F80 ? PACKED_F80 : each));
+    const result = this.compute(node, type, source, values);
+    return node.type === F80 ? unpacked(result) : result;
+  }
+
+  private compute(
+    { op, inputs: { length }, rounding }: Apply,
+    type: Type,
+    from: Type,
     inputs: readonly bigint[],
   ): bigint {
     const toInteger = op === Op.FToSigned || op === Op.FToUnsigned;

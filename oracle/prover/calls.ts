@@ -72,7 +72,7 @@ export function callsOf(model: Model): Call[] {
     [...features, ...(cpu?.features ?? []), ...model.ownFeatures],
     model.features,
   );
-  const planner = new Planner(model.word, rulesOf(model, new Diagnostics()));
+  const planner = new Planner(model, rulesOf(model, new Diagnostics()));
   return planner.all().flatMap(({ task }) => {
     const routine = planner.choose(task, configuration)?.method.routine;
     return routine === undefined ? [] : { ...task, name: routine.name };

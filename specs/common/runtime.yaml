@@ -1,8 +1,9 @@
 # The functions that carry out an operation when a target has no better way: libgcc's, and C's <math.h>.
-# In a name, {type} and {source} stand for entries of `modes`, and {c} for an entry of `suffixes`.
+# In a name, {type} and {source} stand for entries of `modes`, and {c} for an entry of `suffixes`: but `l` for
+# C's `long double`, which is f80 on a target that has that type and otherwise f128.
 # A comparison's `test` compares the function's result with zero. `cost` is 20 unless given.
-modes:    { i16: hi, i32: si, i64: di, i128: ti, f32: sf, f64: df, f128: tf }
-suffixes: { f32: f, f64: "", f128: l }
+modes:    { i16: hi, i32: si, i64: di, i128: ti, f32: sf, f64: df, f80: xf, f128: tf }
+suffixes: { f32: f, f64: "", f128: f128 }
 
 routines:
   - { op: mul,  name: "__mul{type}3" }

@@ -1,9 +1,9 @@
 /** Float intrinsics that need no library. */
-import { isSmall, payloadOf, ZERO, type Operand } from "../../mir/operand.ts";
+import { isSmall, type Operand, payloadOf, small, ZERO } from "../../mir/operand.ts";
 import { Op } from "../../target/operations.ts";
-import { asInteger, bitsOf, I1, type Type } from "../../target/types.ts";
+import { asInteger, bitsOf, F80, I1, type Type } from "../../target/types.ts";
 import type { Emitter } from "../emitter.ts";
-import { fractionBits, powerOfTwoBits } from "../floats.ts";
+import { fractionBits, PACKED_F80, powerOfTwoBits } from "../floats.ts";
 import { laneWise, refuse, type Intrinsic, type Intrinsics } from "./intrinsic.ts";
 
 const unary = (op: Op): Intrinsic => laneWise("FF", ({ emit }, type, a) => emit.unary(op, type, a));
@@ -85,10 +85,16 @@ function saturate(emit: Emitter, signed: boolean, to: Type, from: Type, a: Opera
   return emit.select(to, emit.binary(Op.FEq, from, a, a), clamped, ZERO);
 }
 
+function withoutLeadingOne(emit: Emitter, bits: Operand): Operand {
+  const type = asInteger(F80);
+  const upper = emit.binary(Op.Shl, type, emit.binary(Op.LShr, type, bits, small(64)), small(63));
+  return emit.binary(Op.Or, type, upper, emit.binary(Op.And, type, bits, emit.wide(type, (1n << 63n) - 1n)));
+}
+
 /** Each class is a range of bit patterns, so each run of wanted classes is one unsigned comparison. */
 function isInClasses(emit: Emitter, type: Type, a: Operand, mask: number): Operand {
   const integer = asInteger(type);
-  const sign = 1n << BigInt(bitsOf(type) - 1);
+  const sign = 1n << BigInt(bitsOf(type === F80 ? PACKED_F80 : type) - 1);
   const normal = 1n << BigInt(fractionBits(type));
   const infinity = sign - normal;
   // Zero, subnormal, normal, infinite, signalling and quiet: where each starts, and its bit in the mask.
@@ -100,7 +106,7 @@ function isInClasses(emit: Emitter, type: Type, a: Operand, mask: number): Opera
   const bounds = symmetric
     ? [...starts, sign]
     : [...starts, ...starts.map((start) => start + sign), 2n * sign];
-  const raw = emit.toBits(type, a);
+  const raw = type === F80 ? withoutLeadingOne(emit, emit.toBits(type, a)) : emit.toBits(type, a);
   const bits = symmetric ? emit.binary(Op.And, integer, raw, emit.wide(integer, sign - 1n)) : raw;
 
   let found = ZERO;

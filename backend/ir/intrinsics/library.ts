@@ -3,7 +3,7 @@ import { alignmentFlag, Flag } from "../../mir/flags.ts";
 import type { Operand } from "../../mir/operand.ts";
 import { Binding } from "../../object/symbols.ts";
 import { Op } from "../../target/operations.ts";
-import { bitsOf, bytesOf, F32, F64, I16, I32, I64, type Type } from "../../target/types.ts";
+import { bitsOf, bytesOf, F32, F64, F80, I16, I32, I64, type Type } from "../../target/types.ts";
 import { Form } from "../types.ts";
 import type { ValueReader } from "../values.ts";
 import { laneWise, onScalars, refuse, type Call, type Intrinsic, type Intrinsics } from "./intrinsic.ts";
@@ -44,7 +44,10 @@ function finishCall({ emit, scope }: ValueReader, name: string, result: Type): O
 }
 
 function mathName({ scope }: ValueReader, name: string, type: Type): string {
-  return name + (type === F32 ? "f" : type === F64 ? "" : scope.layout.hasExtendedFloat ? "f128" : "l");
+  return (
+    name +
+    (type === F32 ? "f" : type === F64 ? "" : type !== F80 && scope.layout.hasExtendedFloat ? "f128" : "l")
+  );
 }
 
 function cInt({ emit }: ValueReader): Type {
