@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Diagnostics } from "../backend/diagnostics.ts";
+import { FIRST_TARGET_OPCODE } from "../backend/target/operations.ts";
 import { rulesOf, showRule } from "../generator/compiler/rules.ts";
 import { runBare, selfChecking } from "./support/bare.ts";
 import { compilerIn, REFERENCE } from "./support/in-process.ts";
@@ -47,7 +48,7 @@ test("a compare and a branch on its flags give the comparison that they amount t
   expect(
     rules
       .filter((rule) => rule.startsWith("branch"))
-      .map((rule) => rule.replace(/, target': near| target'/g, "")),
+      .map((rule) => rule.replace(/, to': near| to'/g, "")),
   ).toEqual([
     "brancheq.i16(d, s) -> cmp d, s; jeq",
     "branchne.i16(d, s) -> cmp d, s; jne",
@@ -60,7 +61,7 @@ test("a compare and a branch on its flags give the comparison that they amount t
 test("opposite conditions are found however they are written", () => {
   const { instructions } = compilerIn(target).compiler;
   const inverseOf = (name: string) =>
-    instructions[(instructions.find((each) => each.name === name)?.inverse ?? 0) - 128]?.name;
+    instructions[(instructions.find((each) => each.name === name)?.inverse ?? 0) - FIRST_TARGET_OPCODE]?.name;
   expect(["jeq", "jgt", "jle", "jcs"].map(inverseOf)).toEqual(["jne", "jle", "jgt", undefined]);
 });
 
