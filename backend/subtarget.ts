@@ -2,7 +2,7 @@
 import { RegisterFiles } from "./allocate/files.ts";
 import { NO_CLASS } from "./mir/function.ts";
 import { NO_REGISTER, type Register } from "./mir/operand.ts";
-import type { AbiInfo, CompilerTarget, InstructionInfo } from "./target/compiler.ts";
+import type { AbiInfo, CompilerTarget, InstructionInfo, OperandInfo } from "./target/compiler.ts";
 import { passes } from "./target/features.ts";
 import { Plan, Way } from "./target/legalization.ts";
 import { FIRST_TARGET_OPCODE, Op, type Opcode } from "./target/operations.ts";
@@ -92,6 +92,12 @@ export class Subtarget {
   /** Whether registers hold `type` only for one operation at a time. */
   restsInMemory(type: Type): boolean {
     return this.restingTypes.length > 0 && this.restingTypes.includes(type);
+  }
+
+  /** The low parts of so many bits that instructions name in place of the registers for words, if there are such. */
+  lowParts(bits: number): OperandInfo["named"] {
+    const operands = this.target.instructions.flatMap((each) => each.operands);
+    return operands.find(({ type, named, fixed }) => type === bits && named && fixed === NO_REGISTER)?.named;
   }
 
   overlap(a: Register, b: Register): boolean {

@@ -1,11 +1,12 @@
 /** Every form of every shipped target, on edge and seeded random operands: against LLVM, and there and back again. */
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { Diagnostics } from "../backend/diagnostics.ts";
 import { Decoder } from "../backend/disassembler/decoder.ts";
 import { disassembleElf } from "../backend/disassembler/disassemble.ts";
 import { ByteWriter } from "../backend/object/bytes.ts";
-import { encode } from "../backend/object/forms.ts";
-import { Printer } from "../backend/object/printer.ts";
+import { Encoder } from "../backend/object/encoder.ts";
+import { Printer, underOperator } from "../backend/object/printer.ts";
 import { MachineInstruction } from "../backend/object/streamer.ts";
 import { passes, resolveFeatures } from "../backend/target/features.ts";
 import { fitsOperand, NO_RELOCATION } from "../backend/target/machine-code.ts";
@@ -24,6 +25,8 @@ import {
 import { lacks, tool } from "./support/tools.ts";
 
 const RANDOM_SAMPLES = 12;
+/** Forms share their composites, so each takes only one in so many of the samples for those. */
+const SPARSENESS = 17;
 
 class LinePrinter extends Printer {
   line(instruction, features) {
@@ -35,9 +38,7 @@ class LinePrinter extends Printer {
   printAddress({ symbols, values, operators }, position) {
     if (symbols[position] < 0) this.printNumber(values[position]);
     else
-      this.out.text(
-        operators[position] < 0 ? "outside" : `${this.code.operators[operators[position]]}(outside)`,
-      );
+      this.out.text(operators[position] < 0 ? "outside" : underOperator(this.code.operators[operators[position]], "outside", ""));
   }
 
   printNumber(value) {
@@ -51,32 +52,48 @@ function edgesOf(kind) {
   const bits = Array.from({ length: 32 }, (_, bit) => 2 ** bit);
   // LLVM knows more names than a spec need list, and prints them, so unnamed values are left to the round trip.
   const values = names ? [...names.values()] : [0, -align, min, max, min + align, max - align, ...bits];
-  return [...new Set(values.map((value) => (value < 0 ? value + wrap : value)))].filter((value) =>
-    fitsOperand(kind, value),
-  );
+  return [...new Set(values.map((value) => (value < 0 ? value + wrap : value)))].filter((value) => Number.isSafeInteger(value) && fitsOperand(kind, value));
 }
 
 /** Each operand goes through its edges while the others are random; then all are random, and then all alike. */
-function samplesOf(form, opcode) {
+function samplesOf(code, form, opcode) {
+  const encoder = new Encoder(code, () => undefined);
+  const variants = variantsOf(form);
+  return variants
+    .flatMap((variant, index) => rowsOf(variant, opcode + index).filter((_, row) => variants.length === 1 || (row + opcode) % SPARSENESS === 0))
+    .map((row) => instructionOf(opcode, row))
+    .filter((instruction) => form.bytes === 0 || new Diagnostics().attempt(() => encoder.encode(form, instruction)));
+}
+
+/** The form with each composite narrowed to each of its encodings. */
+function variantsOf(form) {
+  return form.composites.reduce(
+    (variants, { at, kind }) =>
+      variants.flatMap(({ operands }) => kind.encodings.map((each) => ({ operands: operands.toSpliced(at, each.operands.length, ...each.operands) }))),
+    [form],
+  );
+}
+
+function rowsOf(form, seed) {
   const edges = form.operands.map(edgesOf);
   const random = form.operands.map((kind, position) =>
     kind.members || kind.names
       ? fc.constantFrom(...edges[position])
       : fc
-          .integer({ min: Math.ceil(kind.min / kind.align), max: Math.floor(kind.max / kind.align) })
+          .integer({ min: Math.ceil(Math.max(kind.min, -(2 ** 52)) / kind.align), max: Math.floor(Math.min(kind.max, 2 ** 52) / kind.align) })
           .map((value) => value * kind.align + (value < 0 ? kind.wrap : 0))
           .filter((value) => fitsOperand(kind, value)),
   );
   const fixed = edges.flatMap((values, position) => values.map((value) => [position, value]));
   const rows = fc.sample(fc.tuple(...random), {
-    seed: opcode,
+    seed,
     numRuns: form.operands.length > 0 ? fixed.length + 2 * RANDOM_SAMPLES : 1,
   });
   fixed.forEach(([position, value], index) => (rows[index][position] = value));
   for (const row of rows.slice(fixed.length + RANDOM_SAMPLES)) {
     form.operands.forEach((kind, position) => kind.members?.[row[0]] && (row[position] = row[0]));
   }
-  return rows.map((row) => instructionOf(opcode, row));
+  return rows;
 }
 
 function instructionOf(opcode, values) {
@@ -92,10 +109,9 @@ function symbolicSamplesOf(code, form, opcode) {
       const used = code.relocations[relocation];
       if (relocation === NO_RELOCATION || used?.via === "pair" || (used && used.patches.length !== 1))
         return [];
-      const instruction = instructionOf(
-        opcode,
-        form.operands.map((each) => edgesOf(each).at(-1)),
-      );
+      const { operands } = variantsOf(form).find((each) => each.operands[position].relocations[operator] === relocation) ?? {};
+      if (operands === undefined) return [];
+      const instruction = instructionOf(opcode, operands.map((each) => edgesOf(each).at(each.members && code.refuseOptional.size > 0 ? 0 : -1)));
       instruction.values[position] = instruction.symbols[position] = 0;
       instruction.operators[position] = operator - 1;
       return [instruction];
@@ -144,7 +160,7 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
               kind.relocations.some((each) => code.relocations[each]?.patches.length === 0),
             ),
         )
-        .flatMap(({ form, opcode }) => samplesOf(form, opcode)),
+        .flatMap(({ form, opcode }) => samplesOf(code, form, opcode)),
     );
     const labelled = (all) => all.map((line, index) => `line${index}: ${line}\n`).join("");
 
@@ -201,14 +217,14 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
       const checked =
         features === all && all !== full ? encoded.filter(({ form }) => isShort(form)) : encoded;
       const samples = checked.flatMap(({ form, opcode }) =>
-        samplesOf(form, opcode).map((instruction) => ({ form, instruction })),
+        samplesOf(code, form, opcode).map((instruction) => ({ form, instruction })),
       );
-      const out = new ByteWriter();
+      const [out, encoder] = [new ByteWriter(), new Encoder(code, () => undefined)];
       const [exact, preferred] = [[], []];
       for (const { form, instruction } of samples) {
-        const at = out.extend(form.bytes);
-        encode(form, instruction, out.bytes, at, code.bigEndian);
-        expect(decoder.decode(out.bytes, at, out.length), printer.line(instruction)).toBe(form.bytes);
+        const [at, size] = [out.length, encoder.encode(form, instruction)];
+        out.append(encoder.bytes.subarray(0, size));
+        expect(decoder.decode(out.bytes, at, out.length), printer.line(instruction)).toBe(size);
         exact.push(printer.line(decoder.instruction));
         preferred.push(isShort(form) ? exact.at(-1) : printer.line(decoder.full(), enabled));
         if (decoder.instruction.opcode === instruction.opcode)

@@ -15,7 +15,7 @@ import {
 } from "../mir/operand.ts";
 import { Trait, type OperandInfo } from "../target/compiler.ts";
 import { Op } from "../target/operations.ts";
-import { asInteger, isFloat, NO_TYPE, type Type } from "../target/types.ts";
+import { asInteger, bitsOf, isFloat, NO_TYPE, type Type } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
 
 /** One of the operands that the template can name. */
@@ -186,10 +186,10 @@ class Lowering {
     const isHard = subtarget.isHardFloat(type);
     const asFloat =
       isHard &&
-      (fixed === undefined ? /[fwX]/.test(code) : subtarget.contains(subtarget.classFor(type), fixed));
+      (fixed === undefined ? /[fwxvX]/.test(code) : subtarget.contains(subtarget.classFor(type), fixed));
     const asWord =
       fixed === undefined
-        ? code[0] !== "{" && (indirect ? /[moAQgX]/ : /[rgpX]/).test(code)
+        ? code[0] !== "{" && (indirect ? /[moAQgX]/ : /[rgpqRX]/).test(code)
         : subtarget.contains(subtarget.wordClass, fixed);
     if (!asFloat && (!asWord || asInteger(type) > word)) {
       context.unsupported(`the inline assembly constraint '${code}' is not supported for this operand`, {
@@ -197,7 +197,8 @@ class Lowering {
       });
     }
     const held = asFloat ? type : word;
-    return { ...IMMEDIATE, registerClass: subtarget.classFor(held), type: held, early };
+    const named = asFloat || indirect ? undefined : subtarget.lowParts(bitsOf(type));
+    return { ...IMMEDIATE, registerClass: subtarget.classFor(held), type: held, early, named };
   }
 
   /** Moves a float into or out of an integer register. */
@@ -215,7 +216,9 @@ class Lowering {
 
   /** Front ends list clobbers such as `memory` and `cc` that name no register. */
   private registerNamed(name: string): Register | undefined {
-    const id = this.to.subtarget.target.registers.findIndex(({ names }) => names.includes(name));
-    return id < 0 ? undefined : (id as Register);
+    const { subtarget } = this.to;
+    const id = subtarget.target.registers.findIndex(({ names }) => names.includes(name)) as Register;
+    if (id < 0) return undefined;
+    return subtarget.target.classes[subtarget.wordClass].registers.find((whole) => subtarget.overlap(whole, id)) ?? id;
   }
 }

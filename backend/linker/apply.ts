@@ -1,13 +1,13 @@
 /** Applies the spec's relocations, and keeps the table of addresses that some of them go through. */
 import { fail, nearestMatch, type Diagnostics } from "../diagnostics.ts";
-import { readable, storeInteger } from "../object/bytes.ts";
+import { alignUp, readable, storeInteger } from "../object/bytes.ts";
 import { ElfKind } from "../object/elf.ts";
 import type { ElfRelocation } from "../object/elf-reader.ts";
 import { extentOf, relocate } from "../object/relocate.ts";
 import { SectionFlag, SectionType } from "../object/streamer.ts";
 import type { MachineCode, RelocationKind, Via } from "../target/machine-code.ts";
 import { UNWIND_TABLES } from "./keep.ts";
-import { InputSection, State, type InputObject, type LinkSymbol } from "./program.ts";
+import { type InputObject, InputSection, type LinkSymbol, type OutputSection, State } from "./program.ts";
 
 const MAX_REPORTED = 20;
 const MAX_PLACES = 3;
@@ -27,7 +27,7 @@ export class Relocator {
   /** For each section, the relocations that may be the first of a pair, by offset. */
   private readonly firsts = new Map<InputSection, Map<number, ElfRelocation>>();
   private readonly word: number;
-  private threadBase = 0;
+  private threadPointer = 0;
   private problems = 0;
 
   /** Makes room in the table for what the relocations of `sections` need. */
@@ -60,10 +60,13 @@ export class Relocator {
     });
   }
 
-  /** Call it once every address is known. `threadBase` is where thread-local storage starts. */
-  fillTable(threadBase: number): void {
+  /** Call it once every address is known. `threadLocal` are the sections of thread-local storage. */
+  fillTable(threadLocal: readonly OutputSection[]): void {
     const { code, word } = this;
-    this.threadBase = threadBase;
+    const [start, last] = [threadLocal[0]?.address ?? 0, threadLocal.at(-1)];
+    const size = last ? alignUp(last.address + last.size - start, Math.max(...threadLocal.map(({ alignment }) => alignment))) : 0;
+    const bias = code.elf.threadPointerBias === "end" ? size : code.elf.threadPointerBias;
+    this.threadPointer = start + bias;
     for (const [via, entries] of this.entries) {
       for (const [symbol, at] of entries) {
         const offset = this.threadOffset(symbol);
@@ -72,7 +75,7 @@ export class Relocator {
             ? [symbol.address]
             : via === "initial-exec"
               ? [offset]
-              : [MODULE, offset + code.elf.threadPointerBias - code.elf.dynamicTlsBias];
+              : [MODULE, offset + bias - code.elf.dynamicTlsBias];
         values.forEach((value, index) =>
           storeInteger(this.table.data, at + index * word, word, value, code.bigEndian),
         );
@@ -172,7 +175,7 @@ export class Relocator {
   }
 
   private threadOffset({ section, address }: LinkSymbol): number {
-    return section === undefined ? address : address - this.threadBase - this.code.elf.threadPointerBias;
+    return section === undefined ? address : address - this.threadPointer;
   }
 
   private kindOf(section: InputSection, { type, offset }: ElfRelocation): RelocationKind {

@@ -120,7 +120,7 @@ export function link(
   );
   diagnostics.throwIfFailed();
   provideSymbols(code, globals, sections, map, header);
-  relocator.fillTable(sections.find(isThreadLocal)?.address ?? 0);
+  relocator.fillTable(sections.filter(isThreadLocal));
   fill(sections, relocator);
   relocator.reportMissing(definedNames);
   diagnostics.throwIfFailed();

@@ -72,7 +72,7 @@ export class Encoder {
 
   private needsOptional(form: Form, { values }: MachineInstruction): boolean {
     const { needOptional, refuseOptional, registers, bigEndian } = this.code;
-    let needed = false;
+    let needed = form.keepsOptional;
     for (let i = form.optionalAt; i < form.optionalAt + form.optionalBytes; i++)
       needed ||= this.bytes[i] !== fixedByte(form, i, bigEndian);
     let refuser = -1;

@@ -29,6 +29,8 @@ export interface CompilerTarget {
   readonly addressMode: AddressMode | undefined;
   /** How assembly writes the memory at a register: the text before its name, and after. */
   readonly memorySyntax: readonly string[];
+  /** What it writes before an immediate, such as `$`. */
+  readonly immediateMark: string;
   readonly abis: readonly AbiInfo[];
   readonly itineraries: readonly ItineraryInfo[];
   readonly passes: readonly PipelineEdit[];

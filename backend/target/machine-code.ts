@@ -70,6 +70,7 @@ export interface Form {
   /** The bytes that are left out if they hold nothing but their fixed bits. */
   readonly optionalAt: number;
   readonly optionalBytes: number;
+  readonly keepsOptional: boolean;
   /** By operand: where a relocation of data would stand. */
   readonly offsets: readonly number[];
   /** The fixed bits of the encoding, in words of 32 bits, the least significant first. */
@@ -239,6 +240,7 @@ export function form(name: string, given: Partial<Form>): Form {
     bytes: given.bytes ?? 0,
     optionalAt: given.optionalAt ?? 0,
     optionalBytes: given.optionalBytes ?? 0,
+    keepsOptional: given.keepsOptional ?? false,
     offsets: given.offsets ?? NONE,
     fixed: given.fixed ?? NONE,
     encode: given.encode,
@@ -301,7 +303,7 @@ export interface ElfConventions {
   /** Whether addends stand where their relocations write. */
   readonly inPlace: boolean;
   readonly sections: readonly FixedSection[];
-  readonly threadPointerBias: number;
+  readonly threadPointerBias: number | "end";
   readonly dynamicTlsBias: number;
   readonly relaxation: Relaxation | undefined;
 }

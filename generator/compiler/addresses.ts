@@ -5,7 +5,7 @@
 import { Op } from "../../backend/target/operations.ts";
 import { type Effect, type Expression, mapExpressions, nodesOf, transform } from "../language/tree.ts";
 import { isFixed } from "../model/operands.ts";
-import type { Composite, ImmediateOperand, Instruction, Register, RegisterOperand } from "../model/model.ts";
+import type { Composite, ImmediateOperand, Instruction, Operand, Register, RegisterOperand } from "../model/model.ts";
 import { isApply } from "./simplify.ts";
 
 export interface AddressParts {
@@ -26,6 +26,10 @@ const known = new WeakMap<Composite, AddressParts | undefined>();
 export function addressPartsOf(composite: Composite): AddressParts | undefined {
   if (!known.has(composite)) known.set(composite, analyse(composite));
   return known.get(composite);
+}
+
+export function isAddressPart({ partOf }: Operand): boolean {
+  return partOf !== undefined && addressPartsOf(partOf.composite) !== undefined;
 }
 
 function analyse({ value, parts, forms }: Composite): AddressParts | undefined {

@@ -15,7 +15,7 @@ import {
   type Variable,
 } from "../language/tree.ts";
 import type { Argument, Instruction, Model, Operand, Register, RegisterOperand } from "../model/model.ts";
-import { addressPartsOf, withWholeAddresses } from "./addresses.ts";
+import { isAddressPart, withWholeAddresses } from "./addresses.ts";
 import { isReachable, isReliedOn, placementOf, whenHeld } from "./classes.ts";
 import { both, follows, maskOf } from "./conditions.ts";
 import { addressInput } from "./rank.ts";
@@ -144,10 +144,6 @@ function pinningsOf({ operands, effects = [] }: Instruction, model: Model): Pin[
       (all, choices) => all.flatMap((pins) => choices.map((pin) => [...pins, pin])).slice(0, MAX_PINNINGS),
       [[]],
     );
-}
-
-function isAddressPart({ partOf }: Operand): boolean {
-  return partOf !== undefined && addressPartsOf(partOf.composite) !== undefined;
 }
 
 /** The rules that one instruction gives under one pinning. */

@@ -7,6 +7,7 @@ import type { GeneratedModule } from "../emit/module.ts";
 import { constantOf, indented } from "../emit/structures.ts";
 import type { Abi, Model, PassingRule } from "../model/model.ts";
 import { flatSyntax, isFixed } from "../model/operands.ts";
+import { isAddressPart } from "./addresses.ts";
 import { checkCompleteness } from "./completeness.ts";
 import { follows, maskOf } from "./conditions.ts";
 import { buildersModule, instructionsModule } from "./emit-instructions.ts";
@@ -60,6 +61,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
         `operators: [${model.operators.map((operator) => JSON.stringify(operator)).join(", ")}],`,
         `memorySyntax: ${JSON.stringify(memorySyntaxOf(model, rules)).replace('","', '", "')},`,
         `passes: ${JSON.stringify(model.passes.map((edit) => ({ ...edit, span: undefined })))},`,
+        `immediateMark: ${JSON.stringify(model.standIn ? "" : immediateMarkOf(model))},`,
         `lowOperator: ${lowOperatorOf(model, rules)},`,
         `sizeFeature: ${names.checks({ requires: model.features.slice(-1), unless: [] }, "")[0].slice(1, -1)},`,
         ...[
@@ -106,6 +108,19 @@ function alignmentLines({ instructions, shortForms }: Model, names: Names): stri
   const kept: typeof all = [];
   for (const each of all) if (!kept.some(({ mask }) => follows(mask, each.mask))) kept.push(each);
   return kept.map(({ bytes, condition }) => `{ bytes: ${bytes}, when: ${names.test(condition)} },`);
+}
+
+/** The sign that every syntax has before an immediate that is no address and no part of one. */
+function immediateMarkOf({ instructions }: Model): string {
+  const marks = instructions.flatMap((instruction) => {
+    const syntax = flatSyntax(instruction);
+    return syntax.flatMap((part, index) => {
+      const operand = typeof part === "number" ? instruction.operands[part] : undefined;
+      const isPlain = operand?.kind === "immediate" && !operand.immediate.relative && !isAddressPart(operand);
+      return isPlain ? (/[$#]$/.exec(`${syntax[index - 1]}`)?.[0] ?? "") : [];
+    });
+  });
+  return new Set(marks).size === 1 ? marks[0] : "";
 }
 
 function lowOperatorOf(model: Model, rules: readonly Rule[]): number {

@@ -35,7 +35,7 @@ export function decoderModule(catalogue: Catalogue): GeneratedModule {
   };
   const decodings = encoded.flatMap((form) => [
     `const is${form.identifier}: Decoding = { opcode: ${catalogue.opcode(form.source)}, omits: false, ${readerOf(form, form)} }; // ${cite(form.span)}`,
-    ...(form.encoding.optional
+    ...(form.encoding.optional?.kept === false
       ? [`const isBare${form.identifier}: Decoding = { ...is${form.identifier}, omits: true };`]
       : []),
   ]);

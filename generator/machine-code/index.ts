@@ -128,7 +128,7 @@ function elfFields(catalogue: Catalogue): string[] {
     `symbols: ${json(elf.symbols)},`,
     `inPlace: ${elf.inPlace},`,
     `sections: ${json(elf.sections)},`,
-    `threadPointerBias: ${hex(elf.threadPointerBias)},`,
+    `threadPointerBias: ${json(elf.threadPointerBias)},`,
     `dynamicTlsBias: ${hex(elf.dynamicTlsBias)},`,
     `relaxation: ${relaxationCode(catalogue.model)},`,
   ];

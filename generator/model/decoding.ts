@@ -50,7 +50,7 @@ export function asStored<T extends Encoded>(
   bigEndian: boolean,
 ): (T & { readonly omits: boolean })[] {
   const { bytes, mask, value, optional } = item.encoding;
-  if (optional === undefined) return [{ ...item, omits: false }];
+  if (optional === undefined || optional.kept) return [{ ...item, omits: false }];
   const below = BigInt(8 * (bigEndian ? bytes - optional.at - optional.bytes : optional.at));
   const without = (bits: bigint): bigint =>
     ((bits >> (below + BigInt(8 * optional.bytes))) << below) | (bits & ((1n << below) - 1n));

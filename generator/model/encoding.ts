@@ -22,6 +22,7 @@ interface Unit {
   readonly items: readonly Item[];
   readonly span: Span;
   readonly optional: boolean;
+  readonly isSet?: boolean;
 }
 
 /** The names that an encoding mentions. */
@@ -73,7 +74,7 @@ function readUnit(text: Text, operands: readonly Operand[], valueOf: (field: Tex
   const isSet = items.some(
     (item, index) => "value" in item && item.value !== 0n && !/^[01]/.test(words[index].text),
   );
-  return { items, span: text.span, optional: marked && !isSet };
+  return { items, span: text.span, optional: marked, isSet };
 }
 
 function bitsIn(items: readonly Item[]): number {
@@ -99,7 +100,7 @@ function joinUnits(
   const [unit, second] = units.filter(({ optional }) => optional);
   if (second) fail(second.span, "an encoding may have one optional unit");
   const before = units.slice(0, units.indexOf(unit)).flatMap(({ items }) => items);
-  const optional = unit && { at: bitsIn(before) / 8, bytes: bitsIn(unit.items) / 8 };
+  const optional = unit && { at: bitsIn(before) / 8, bytes: bitsIn(unit.items) / 8, kept: unit.isSet ?? false };
   const encoding = { bytes: at / 8, mask: 0n, value: 0n, fields: [] as Field[], optional };
   const placed = operands.map(() => 0n);
   for (const item of (bigEndian ? units : units.toReversed()).flatMap(({ items }) => items)) {

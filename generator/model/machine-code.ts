@@ -79,7 +79,7 @@ export interface Elf {
   readonly symbols: readonly { readonly name: string; readonly section: string; readonly offset: number }[];
   readonly inPlace: boolean;
   readonly sections: readonly FixedSection[];
-  readonly threadPointerBias: number;
+  readonly threadPointerBias: number | "end";
   readonly dynamicTlsBias: number;
   /** The relocations are named. */
   readonly relaxation:

@@ -232,8 +232,8 @@ export interface Encoding {
   readonly mask: bigint;
   readonly value: bigint;
   readonly fields: readonly Field[];
-  /** The bytes, by their offset in memory, that are left out if they hold nothing but their fixed bits. */
-  readonly optional: { readonly at: number; readonly bytes: number } | undefined;
+  /** The bytes, by their offset in memory, that are left out if they hold nothing but their fixed bits, unless `kept`. */
+  readonly optional: { readonly at: number; readonly bytes: number; readonly kept: boolean } | undefined;
 }
 
 export interface Instruction extends Named {

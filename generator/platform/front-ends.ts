@@ -9,6 +9,8 @@ import { entriesOf, type Mapping, type Text } from "../read/values.ts";
 
 interface Facts {
   readonly frontEnd: FrontEnd;
+  readonly standsIn: boolean;
+  readonly floatConstraint: string;
   readonly pointerBits: number;
   readonly bigEndian: boolean;
   readonly intBits: number;
@@ -30,10 +32,12 @@ function allFacts(): Facts[] {
           triple: triple.text,
           flags: texts(list("flags")),
           abis: texts(list("abis")),
-          macros: scalars.macros.text,
+          macros: scalars.macros?.text ?? "",
           markers: texts(list("markers")),
           registers: texts(expandRanges(list("registers"))),
         },
+        floatConstraint: scalars.floatConstraint?.text ?? "f",
+        standsIn: scalars.macros !== undefined,
         pointerBits: integerOf(scalars.pointerBits),
         bigEndian: scalars.byteOrder.text === "big",
         intBits: integerOf(scalars.intBits),
@@ -48,8 +52,12 @@ function allFacts(): Facts[] {
 /** The triples with the model's pointer size and byte order. */
 export function standInsFor({ word, bigEndian }: Model): string[] {
   return allFacts()
-    .filter((facts) => facts.pointerBits === bitsOf(word) && facts.bigEndian === bigEndian)
+    .filter((facts) => facts.standsIn && facts.pointerBits === bitsOf(word) && facts.bigEndian === bigEndian)
     .map(({ frontEnd }) => frontEnd.triple);
+}
+
+export function floatConstraintOf({ triples }: Model): string {
+  return allFacts().find(({ frontEnd }) => frontEnd.triple === triples[0])?.floatConstraint ?? "f";
 }
 
 /** The front end of the model's first triple. A stand-in must agree with each ABI. */

@@ -1,10 +1,12 @@
 /** `instructions.h`: a macro for each instruction that C can call, made of inline assembly. */
 import { Trait } from "../../backend/target/compiler.ts";
-import { isFloat, typeName } from "../../backend/target/types.ts";
-import { homeOf } from "../compiler/classes.ts";
+import { F80, isFloat, typeName } from "../../backend/target/types.ts";
+import { homeOf, isReachable, placementOf, restsInMemory } from "../compiler/classes.ts";
 import { propertiesOf } from "../compiler/properties.ts";
 import { cite, commentText } from "../emit/module.ts";
-import type { Instruction, Model, Register, RegisterOperand } from "../model/model.ts";
+import type { Instruction, Model, Operand, Register, RegisterOperand } from "../model/model.ts";
+import { flatSyntax } from "../model/operands.ts";
+import { floatConstraintOf } from "./front-ends.ts";
 
 export const HEADER = "instructions.h";
 
@@ -23,7 +25,7 @@ export function instructionsHeader(model: Model): string {
     "typedef __UINTPTR_TYPE__ isa_word_t;",
     "typedef float isa_f32_t;",
     "typedef double isa_f64_t;",
-    "typedef long double isa_f128_t;",
+    `typedef ${homeOf(model, F80) ? "__float128" : "long double"} isa_f128_t;`,
     "#define __isa_register register",
     ...macros,
     "",
@@ -35,7 +37,7 @@ function macroFor(name: string, instruction: Instruction, model: Model): string[
   const { operands, inputs, syntax, does, span } = instruction;
   const { traits, reads, writes } = propertiesOf(instruction, model);
   const isRelative = operands.some((operand) => operand.kind === "immediate" && operand.immediate.relative);
-  if (syntax === undefined || traits & Trait.Branches || isRelative) return [];
+  if (syntax === undefined || traits & Trait.Branches || isRelative || !operands.every((operand) => fitsConstraint(operand, model))) return [];
 
   const registers = operands.filter((operand) => operand.kind === "register");
   const outputs = registers.filter(({ access }) => access !== "in");
@@ -45,17 +47,17 @@ function macroFor(name: string, instruction: Instruction, model: Model): string[
     `__${fixed.has(operand) ? "in_" : ""}${operand.name}`;
   const bound = outputs.map(
     (operand) =>
-      `"${operand.access === "inout" ? "+" : "="}${operand.early ? "&" : ""}${letterFor(operand)}"(${variable(operand)})`,
+      `"${operand.access === "inout" ? "+" : "="}${operand.early ? "&" : ""}${letterFor(operand, model)}"(${variable(operand)})`,
   );
   const parameters = inputs.map((position) => operands[position].name);
-  const template = syntax.map((part) => {
+  const template = flatSyntax(instruction).map((part) => {
     if (typeof part === "string") return JSON.stringify(part.replace(/[%{|}]/g, "%$&").replaceAll("\t", " "));
     const operand = operands[part];
     if (operand.kind === "immediate" && operand.immediate.names.size > 0) return `#${operand.name}`;
     if (operand.kind === "register" && operand.access !== "in") return `"%${outputs.indexOf(operand)}"`;
     const input =
-      operand.kind === "register" ? `"${letterFor(operand)}"(${variable(operand)})` : `"i"(${operand.name})`;
-    return `"%${bound.push(input) - 1}"`;
+      operand.kind === "register" ? `"${letterFor(operand, model)}"(${variable(operand)})` : `"i"(${operand.name})`;
+    return `"%${operand.kind === "immediate" ? "c" : ""}${bound.push(input) - 1}"`;
   });
 
   const touchesMemory = (traits & (Trait.Loads | Trait.Stores | Trait.SideEffects)) !== 0;
@@ -63,7 +65,7 @@ function macroFor(name: string, instruction: Instruction, model: Model): string[
     model.classes.some((each) => each.registers.includes(register)),
   );
   const clobbers = [
-    ...allocated.map(({ printed }) => JSON.stringify(printed)),
+    ...allocated.map(({ printed }) => JSON.stringify(printed.replace(/^%/, ""))),
     ...(touchesMemory ? ['"memory"'] : []),
   ];
   const isVolatile = touchesMemory || reads.length + writes.length > 0;
@@ -74,13 +76,13 @@ function macroFor(name: string, instruction: Instruction, model: Model): string[
     ...registers.map((operand) => {
       const value =
         operand.access === "in" || operand.access === "inout"
-          ? `(${typeFor(operand)})(${operand.name})`
+          ? `(${typeFor(operand, model)})(${operand.name})`
           : "0";
-      return `${typeFor(operand)} __${operand.name} = ${value};`;
+      return `${typeFor(operand, model)} __${operand.name} = ${value};`;
     }),
     ...[...fixed].map(
       ([operand, { printed }]) =>
-        `__isa_register ${typeFor(operand)} ${variable(operand)} __asm__(${JSON.stringify(printed)}) = __${operand.name};`,
+        `__isa_register ${typeFor(operand, model)} ${variable(operand)} __asm__(${JSON.stringify(printed.replace(/^%/, ""))}) = __${operand.name};`,
     ),
     `__asm__${isVolatile ? " __volatile__" : ""}(${template.join("\0").replaceAll('"\0"', "").replaceAll("\0", " ")} : ${lists.join(" : ")});`,
     ...further.map((operand) => `*(${operand.name}_out) = ${variable(operand)};`),
@@ -95,12 +97,21 @@ function macroFor(name: string, instruction: Instruction, model: Model): string[
   ];
 }
 
-function typeFor({ type }: RegisterOperand): string {
-  return `isa_${isFloat(type) ? typeName(type) : "word"}_t`;
+/** Whether inline assembly can stand for the operand, and name it. */
+function fitsConstraint(operand: Operand, model: Model): boolean {
+  if (operand.partOf) return operand.partOf.composite.parts.length === 1;
+  return operand.kind === "immediate" || (isReachable(model, operand) && !restsInMemory(model, operand.type));
 }
 
-function letterFor({ type }: RegisterOperand): string {
-  return isFloat(type) ? "f" : "r";
+/** An operand that is the low part of a register is as narrow in C, so that inline assembly names that part. */
+function typeFor(operand: RegisterOperand, model: Model): string {
+  const { type, class: own } = operand;
+  if (isFloat(type)) return `isa_${typeName(type)}_t`;
+  return own.bits < placementOf(model, operand).class.bits ? `__UINT${own.bits}_TYPE__` : "isa_word_t";
+}
+
+function letterFor({ type }: RegisterOperand, model: Model): string {
+  return isFloat(type) ? floatConstraintOf(model) : "r";
 }
 
 /** Constraints can name only the whole class of a type, so an operand of a narrower one is given a register. */
@@ -114,7 +125,7 @@ function fixedRegisters(operands: readonly RegisterOperand[], model: Model): Map
   const isFree = (register: Register): boolean => register.constant === undefined && !kept.includes(register);
   const fixed = new Map<RegisterOperand, Register>();
   for (const operand of operands) {
-    const { registers } = operand.class;
+    const registers = [...placementOf(model, operand).named.keys()];
     const home = homeOf(model, isFloat(operand.type) ? operand.type : model.word);
     if (home?.registers.filter(isFree).every((register) => registers.includes(register))) continue;
     const unused = registers.find((register) => isFree(register) && ![...fixed.values()].includes(register));

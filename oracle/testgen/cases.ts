@@ -99,7 +99,7 @@ export class CaseBuilder {
     const { flags } = target.simulation.execution.floats;
     const ids = nodes.map((node) => instruction.registerOf(node));
     if (instruction.behaviour.raises && flags !== undefined) ids.push(flags.register);
-    return ids.filter((id) => registers.constantOf(id) === undefined).map((id) => registers.all[id].whole);
+    return ids.filter((id) => registers.constantOf(id) === undefined).map((id) => this.probe.wholes[id]);
   }
 
   /** A form with random operands, its registers mostly from `preferred`. */
@@ -148,7 +148,7 @@ export class CaseBuilder {
     const { behaviour, operands } = instruction;
     const others = [
       ...operands.filter((_, position) => behaviour.operands[position].kind === "immediate"),
-      ...behaviour.reads.flatMap((node) => inputs.get(instruction.registerOf(node))?.offset ?? []),
+      ...behaviour.reads.flatMap((node) => inputs.get(this.probe.wholes[instruction.registerOf(node)])?.offset ?? []),
     ];
     if (others.length === 0 || !sampler.oneIn(3)) return undefined;
     return BigInt.asUintN(
@@ -162,7 +162,7 @@ export class CaseBuilder {
     const { behaviour } = instruction;
     const { bits } = registers.all[id];
     const { flags } = target.simulation.execution.floats;
-    if (flags !== undefined && registers.all[flags.register].whole === id) {
+    if (flags !== undefined && this.probe.wholes[flags.register] === id) {
       // Flags that are set already would hide those that the instruction raises.
       const { offset, bits: count } = registers.all[flags.register];
       const contents = sampler.oneIn(3) ? 0n : sampler.bits(bits);
@@ -177,7 +177,7 @@ export class CaseBuilder {
             "keep",
           );
     }
-    const node = behaviour.reads.find((each) => instruction.registerOf(each) === id);
+    const node = behaviour.reads.find((each) => this.probe.wholes[instruction.registerOf(each)] === id);
     const operand = node?.kind === "variable" ? behaviour.operandOf(node) : undefined;
     if (node === undefined || operand?.kind !== "register" || !isFloat(node.type))
       return sampler.value(integerType(bits));
@@ -226,13 +226,15 @@ export class CaseBuilder {
         goals.push([effect.target, { anchor: "target", offset: 0n }]);
     }
     const idOf = (node: Expression): number =>
-      node.kind === "variable" || node.kind === "register" ? instruction.registerOf(node) : -1;
+      node.kind === "variable" || node.kind === "register" ? (this.probe.wholes[instruction.registerOf(node)] ?? -1) : -1;
     const leaves = (node: Expression): number[] => [idOf(node), ...childrenOf(node).flatMap(leaves)];
     for (const [address, { anchor, offset }] of goals) {
       const base = leaves(address).find((id) => fresh.has(id));
       if (base === undefined || leaves(address).some((id) => inputs.get(id)?.anchor !== undefined)) continue;
+      // An object file holds no huge offset from a label, so an index is kept small.
+      for (const id of leaves(address)) if (id !== base && fresh.has(id)) inputs.set(id, { offset: sampler.between(-4096n, 4096n, 1) });
       const valueOf = (node: Expression): bigint =>
-        instruction.constantOf(node) ?? (idOf(node) === base ? 0n : (inputs.get(idOf(node))?.offset ?? 0n));
+        instruction.constantOf(node) ?? (idOf(node) === base ? 0n : BigInt.asUintN(bitsOf(node.type), inputs.get(idOf(node))?.offset ?? 0n));
       const atZero = new Evaluation(
         valueOf,
         new FloatUnit(this.probe.cpu.target.simulation.execution.floats),
@@ -245,25 +247,29 @@ export class CaseBuilder {
   /** Whether a visible result comes from a register that holds an address, other than as an address or a step of it. */
   private computesWith(instruction: Instruction, isAddress: (id: number) => boolean): boolean {
     const { behaviour } = instruction;
+    const { wholes, cpu } = this.probe;
+    const isHidden = (node: Expression): boolean => node.kind === "register" && !this.isReachable(wholes[instruction.registerOf(node)]);
     const uses = (node: Expression, except: number): boolean => {
-      if (node.kind !== "variable" && node.kind !== "register")
-        return node.kind !== "load" && childrenOf(node).some((child) => uses(child, except));
-      const id = instruction.registerOf(node);
-      return id !== except && isAddress(id);
+      if (node.kind === "variable" || node.kind === "register") {
+        const id = wholes[instruction.registerOf(node)];
+        return id !== except && isAddress(id);
+      }
+      // An address may be compared with one that the CPU remembers.
+      const recalls = node.kind === "apply" && (node.op === Op.Eq || node.op === Op.Ne) && node.inputs.some(isHidden);
+      return node.kind !== "load" && !recalls && childrenOf(node).some((child) => uses(child, except));
     };
-    const remembers = !this.registersOf(instruction, behaviour.reads).every((id) => this.isReachable(id));
     return behaviour.effects.some((effect) => {
-      if (effect.kind === "store")
-        return uses(effect.value, -1) || (!remembers && effect.guard !== undefined && uses(effect.guard, -1));
-      if (remembers) return false;
       if (effect.guard !== undefined && uses(effect.guard, -1)) return true;
-      if (effect.kind !== "write") return false;
-      const id = instruction.registerOf(effect.target);
+      if (effect.kind !== "write") return effect.kind === "store" && uses(effect.value, -1);
+      const written = instruction.registerOf(effect.target);
+      const id = wholes[written];
+      if (id !== written && cpu.registers.all[written].rest === "keep" && isAddress(id)) return true;
       const steps =
         effect.value.kind === "apply" &&
         effect.value.op <= Op.Sub &&
         instruction.constantOf(effect.value.inputs[1]) !== undefined;
-      return this.isReachable(id) && uses(effect.value, steps ? id : -1);
+      const remembers = !this.isReachable(id) && effect.value.kind === "variable";
+      return !remembers && uses(effect.value, steps && id === written ? id : -1);
     });
   }
 

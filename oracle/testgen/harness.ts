@@ -100,7 +100,7 @@ export class Harness {
       );
     };
     const isPart = (node: RegisterNode): boolean =>
-      node.kind === "register" && registers.all[registers.idOf(node.name)].whole === id;
+      node.kind === "register" && this.probe.wholes[registers.idOf(node.name)] === id;
     const names = (form: number): boolean => {
       const behaviour = this.probe.cpu.behaviourOf(form);
       return (
@@ -140,8 +140,7 @@ export class Harness {
       result.stores.length === 0 &&
       !result.callsSystem &&
       result.jumpedTo === undefined;
-    const { all } = this.probe.cpu.registers;
-    return isQuiet && result.registers.every((id) => allowed.includes(all[id].whole)) ? result : undefined;
+    return isQuiet && result.registers.every((id) => allowed.includes(this.probe.wholes[id])) ? result : undefined;
   }
 
   private findMover(stores: boolean, pointer: number, id: number): Mover | undefined {
@@ -152,7 +151,7 @@ export class Harness {
       this.mayAccessMemory(form),
     )) {
       const { operands } = probe.forms[template.form];
-      const position = operands.findIndex(({ members }) => members === undefined);
+      const position = operands.findIndex(({ members, names }) => !members && !names);
       let bytes = 0;
       const moves = (round: number): boolean => {
         const offset = position >= 0 && round % 2 === 1 ? operands[position].align : 0;

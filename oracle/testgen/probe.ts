@@ -30,6 +30,8 @@ export class Probe {
   readonly encoded: readonly number[];
   readonly forms: readonly Form[];
   private readonly encoder: Encoder;
+  /** By register: the widest one around it that some instruction can name. Programs set and check those. */
+  readonly wholes: readonly number[];
   private callsSystem = false;
 
   constructor(target: SimulatedTarget, features: Uint8Array) {
@@ -42,6 +44,25 @@ export class Probe {
     this.encoded = [...this.forms.keys()].filter(
       (form) => this.forms[form].bytes > 0 && passes(this.forms[form].test, features),
     );
+    this.wholes = this.findWholes();
+  }
+
+  private findWholes(): number[] {
+    const { registers } = this.cpu;
+    const named = new Set<number>();
+    for (const form of this.encoded) {
+      const { reads = [], writes = [] } = this.cpu.behaviourOf(form) ?? {};
+      for (const node of [...reads, ...writes]) if (node.kind === "register") named.add(registers.idOf(node.name));
+      for (const { members } of this.forms[form].operands) members?.forEach((member, id) => member && named.add(id));
+    }
+    const widestFirst = [...named].sort((a, b) => registers.all[b].bits - registers.all[a].bits);
+    return registers.all.map(({ whole, offset, bits }) => {
+      const isAround = (id: number): boolean => {
+        const other = registers.all[id];
+        return other.whole === whole && other.offset <= offset && other.offset + other.bits >= offset + bits;
+      };
+      return widestFirst.find(isAround) ?? whole;
+    });
   }
 
   /** Undefined if it has no meaning, or these operands have no encoding. */

@@ -3,9 +3,16 @@
  * every result with the table. The program exits with the number of the first case that fails, or with zero.
  */
 import { fail } from "../../backend/diagnostics.ts";
-import { fitsOperand } from "../../backend/target/machine-code.ts";
+import { Printer } from "../../backend/object/printer.ts";
+import { ByteWriter } from "../../backend/object/bytes.ts";
+import { underOperator } from "../../backend/object/printer.ts";
+import { MachineInstruction } from "../../backend/object/streamer.ts";
+import { fitsOperand, setExact } from "../../backend/target/machine-code.ts";
+import { FIRST_TARGET_OPCODE } from "../../backend/target/operations.ts";
 import { evaluate } from "../../generator/language/evaluate.ts";
-import type { Argument, Model } from "../../generator/model/model.ts";
+import { fixedValue } from "../../generator/model/arguments.ts";
+import type { Argument, Model, Operand } from "../../generator/model/model.ts";
+import { flatSyntax, isFixed } from "../../generator/model/operands.ts";
 import type { Sampler } from "../../generator/semantics/samples.ts";
 import { SCRATCH_BYTES, type Amount, type Anchor, type Case } from "./cases.ts";
 import { fill, type Harness, type Mover, type Template, type Workers } from "./harness.ts";
@@ -18,6 +25,7 @@ export class ProgramWriter {
   private readonly code: string[] = [];
   private readonly data: string[] = [];
   private readonly word: number;
+  private readonly printer: StepPrinter;
   private readonly comment: string;
   /** How much padding is still allowed. */
   private padding: number;
@@ -35,6 +43,7 @@ export class ProgramWriter {
     private readonly sampler: Sampler,
   ) {
     this.word = harness.wordLoad.bytes;
+    this.printer = new StepPrinter(probe.cpu.target.machineCode, new ByteWriter());
     const room = model.memory.find(({ holds }) => holds.includes("code"))?.size ?? 2 ** model.word;
     this.padding = Math.min(MAX_PADDING, room / 8);
     this.comment = probe.cpu.target.machineCode.dialect.comment;
@@ -237,12 +246,12 @@ export class ProgramWriter {
       return argument.kind !== "symbol"
         ? pointer
         : argument.operator
-          ? `${argument.operator}(${symbol})`
+          ? underOperator(argument.operator, symbol, "")
           : symbol;
     };
-    for (const { instruction, operands } of addressSteps(model, spell, pointer, symbol)) {
+    for (const { syntax, operands } of addressSteps(model, spell, pointer, symbol)) {
       this.code.push(
-        `\t${(instruction.syntax ?? []).map((part) => (typeof part === "string" ? part : operands[part])).join("")}`,
+        `\t${syntax.map((part) => (typeof part === "string" ? part : operands[part])).join("")}`,
       );
     }
   }
@@ -274,19 +283,36 @@ export class ProgramWriter {
   }
 
   private text({ form, values }: Step, label = ""): string {
-    const { syntax = [], operands } = this.probe.forms[form];
-    const spell = (position: number): string => {
-      const { members, relative, names, wrap } = operands[position];
-      const value = values[position];
-      if (members !== undefined) return this.probe.cpu.target.machineCode.registers[Number(value)][0];
-      if (relative) return label;
-      return (
-        [...(names ?? [])].find(([, named]) => named === Number(value))?.[0] ??
-        `${value < 0n ? value + BigInt(wrap) : value}`
-      );
-    };
-    return `\t${syntax.map((part) => (typeof part === "string" ? part : spell(part))).join("")}`;
+    return `\t${this.printer.text(form, values, label)}`;
   }
+}
+
+class StepPrinter extends Printer {
+  private label = "";
+
+  text(form: number, values: readonly bigint[], label: string): string {
+    const instruction = new MachineInstruction();
+    const { operands } = this.code.forms[form];
+    instruction.opcode = FIRST_TARGET_OPCODE + form;
+    values.forEach((value, at) => setExact(instruction, at, value < 0n ? value + BigInt(operands[at].wrap) : value));
+    [this.label, this.out.length] = [label, 0];
+    this.print(instruction, undefined);
+    return Buffer.from(this.out.contents()).toString().replace("\t", " ");
+  }
+
+  protected printAddress(): void {
+    this.out.text(this.label);
+  }
+
+  protected printNumber(value: number): void {
+    this.out.text(`${value}`);
+  }
+}
+
+/** Whether a composite's form takes what a pattern passes for one of its parts. */
+function takes(part: Operand, argument: Argument): boolean {
+  if (part.kind === "register") return argument.kind === "register" ? part.class.registers.includes(argument.register) : !isFixed(part);
+  return !isFixed(part) || (argument.kind === "constant" && fixedValue(argument.value, part.immediate) === part.immediate.min);
 }
 
 function addressSteps(
@@ -294,7 +320,7 @@ function addressSteps(
   spell: (argument: Argument) => string,
   pointer: string,
   symbol: string,
-): { instruction: Model["instructions"][number]; operands: string[] }[] {
+): { syntax: (string | number)[]; operands: string[] }[] {
   for (const addressing of ["relative", "absolute"]) {
     const pattern = model.patterns.find(({ match, variables }) => {
       const variable = match.kind === "variable" ? variables.get(match.name) : undefined;
@@ -302,7 +328,7 @@ function addressSteps(
     });
     if (pattern !== undefined)
       return pattern.steps.map((step) => ({
-        instruction: step.instruction,
+        syntax: flatSyntax(step.instruction, (part, at) => takes(part, step.arguments[at])),
         operands: step.arguments.map(spell),
       }));
   }
@@ -320,7 +346,7 @@ function addressSteps(
       );
     },
   );
-  if (instruction !== undefined) return [{ instruction, operands: [pointer, symbol] }];
+  if (instruction !== undefined) return [{ syntax: flatSyntax(instruction), operands: [pointer, symbol] }];
   fail(undefined, "a self-checking program needs the address of its data", {
     fix: "add a pattern that matches an 'absolute' or 'relative' symbol",
   });

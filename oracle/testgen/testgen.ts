@@ -92,7 +92,9 @@ class Chooser {
     this.builder = new CaseBuilder(probe, harness);
     const sampler = new Sampler("traits");
     for (const form of probe.encoded) {
-      const instruction = probe.place(this.builder.randomStep(form, sampler, []), 0, 0);
+      let instruction: Instruction | undefined;
+      for (let left = ATTEMPTS; left > 0 && !instruction; left--)
+        instruction = probe.place(this.builder.randomStep(form, sampler, []), 0, 0);
       if (instruction !== undefined) this.traits.set(form, this.traitsOf(instruction));
     }
   }

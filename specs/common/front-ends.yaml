@@ -2,8 +2,9 @@
 # spec that names one as its stand-in.
 #
 #   abis           those that clang knows for the real CPU, and is then told of, with the features
-#   macros         a pattern for the predefined macros that name the real CPU
+#   macros         a pattern for the predefined macros that name the real CPU; without it, the triple cannot stand in
 #   registers      names that inline assembly may use, which stand for the spec's own
+#   floatConstraint  the letter by which inline assembly asks for a float register, if that is not f
 #   markers        attributes of arguments that only LLVM's own backend reads, and that are dropped
 #   pairAlignment  set if clang expands va_arg itself: how it aligns an argument of two words, in bytes
 #   indirectAbove  set if clang itself passes and returns wider scalars through memory
@@ -49,3 +50,10 @@ frontEnds:
     pairAlignment: 16
     indirectAbove: 128
     alwaysSigned: [i32]
+
+  x86_64:
+    floatConstraint: x
+    pointerBits: 64
+    byteOrder: little
+    intBits: 32
+    flags: [--target=x86_64-linux-gnu]

@@ -25,7 +25,7 @@ abis:
     list: [{ type: i32, holds: offset, rule: 2 }, { type: i32, holds: offset, rule: 0 }, { type: ptr, holds: stack }, { type: ptr, holds: saved }]
     floatCount: rax
 
-elf: { machine: 62 }
+elf: { machine: 62, threadPointerBias: end }
 
 assembly:
   data: { .word: 2, .value: 2 }
@@ -39,6 +39,7 @@ systemCalls:
   number: rax
   arguments: [rdi, rsi, rdx, r10, r8, r9]
   result: rax
+  spoils: [rcx, r11]
   calls:
     { read: 0, write: 1, close: 3, lseek: 8, mmap: 9, mprotect: 10, munmap: 11, brk: 12, rt_sigaction: 13, rt_sigprocmask: 14,
       ioctl: 16, readv: 19, writev: 20, getpid: 39, exit: 60, kill: 62, uname: 63, gettid: 186, futex: 202, set_tid_address: 218,

@@ -65,21 +65,61 @@ static int leading_zeros_128(uint128_t x) {
 #define CONVERT_BETWEEN(...) CONVERT(__VA_ARGS__)
 #define SINGLE sf, float, uint32_t, 23
 #define DOUBLE df, double, uint64_t, 52
-#define QUAD tf, long double, uint128_t, 112
+#define QUAD tf, Quad, uint128_t, 112
 
 CONVERT_BETWEEN(__extendsfdf2, SINGLE, DOUBLE)
 CONVERT_BETWEEN(__truncdfsf2, DOUBLE, SINGLE)
 
 #if __LDBL_MANT_DIG__ == 113
-#define Float long double
+#define Quad long double
+#define SUFFIX l
+#elif defined __FLOAT128__
+#define Quad __float128
+#define SUFFIX f128
+#endif
+
+#ifdef Quad
+#define Float Quad
 #define Bits uint128_t
 #define FRACTION 112
 #define MODE tf
-#define SUFFIX l
 #include "float-format.h"
 
 CONVERT_BETWEEN(__extendsftf2, SINGLE, QUAD)
 CONVERT_BETWEEN(__extenddftf2, DOUBLE, QUAD)
 CONVERT_BETWEEN(__trunctfsf2, QUAD, SINGLE)
 CONVERT_BETWEEN(__trunctfdf2, QUAD, DOUBLE)
+#endif
+
+/* What hardware with 80-bit floats leaves to the runtime. Their exponent is a quad's, and their leading one is stored. */
+#if __LDBL_MANT_DIG__ == 64
+union extended {
+  long double number;
+  struct {
+    uint64_t significand;
+    uint16_t top;
+  };
+};
+
+Quad __extendxftf2(long double number) {
+  union extended a = {number};
+  uint128_t quiet = (uint128_t)(number != number) << 111;
+  return __builtin_bit_cast(Quad, (uint128_t)a.top << 112 | (uint128_t)(a.significand << 1) << 48 | quiet);
+}
+
+long double __trunctfxf2(Quad number) {
+  uint128_t bits = __builtin_bit_cast(uint128_t, number), half = (uint128_t)1 << 48;
+  bits = number != number ? bits | (uint128_t)1 << 111 : bits + half - 1 + (bits >> 49 & 1);
+  uint16_t top = bits >> 112;
+  uint64_t leading = (uint64_t)((top & 0x7fff) != 0) << 63;
+  return (union extended){.significand = leading | (uint64_t)(bits >> 48) >> 1, .top = top}.number;
+}
+
+int128_t __fixxfti(long double number) { return __fixtfti(__extendxftf2(number)); }
+uint128_t __fixunsxfti(long double number) { return __fixunstfti(__extendxftf2(number)); }
+/* Each half is exact, so the sum rounds once. */
+long double __floattixf(int128_t x) { return (int64_t)(x >> 64) * 0x1p64L + (uint64_t)x; }
+long double __floatuntixf(uint128_t x) { return (uint64_t)(x >> 64) * 0x1p64L + (uint64_t)x; }
+long double fminl(long double a, long double b) { return b < a || a != a ? b : a; }
+long double fmaxl(long double a, long double b) { return b > a || a != a ? b : a; }
 #endif
