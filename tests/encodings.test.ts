@@ -38,7 +38,11 @@ class LinePrinter extends Printer {
   printAddress({ symbols, values, operators }, position) {
     if (symbols[position] < 0) this.printNumber(values[position]);
     else
-      this.out.text(operators[position] < 0 ? "outside" : underOperator(this.code.operators[operators[position]], "outside", ""));
+      this.out.text(
+        operators[position] < 0
+          ? "outside"
+          : underOperator(this.code.operators[operators[position]], "outside", ""),
+      );
   }
 
   printNumber(value) {
@@ -52,7 +56,9 @@ function edgesOf(kind) {
   const bits = Array.from({ length: 32 }, (_, bit) => 2 ** bit);
   // LLVM knows more names than a spec need list, and prints them, so unnamed values are left to the round trip.
   const values = names ? [...names.values()] : [0, -align, min, max, min + align, max - align, ...bits];
-  return [...new Set(values.map((value) => (value < 0 ? value + wrap : value)))].filter((value) => Number.isSafeInteger(value) && fitsOperand(kind, value));
+  return [...new Set(values.map((value) => (value < 0 ? value + wrap : value)))].filter(
+    (value) => Number.isSafeInteger(value) && fitsOperand(kind, value),
+  );
 }
 
 /** Each operand goes through its edges while the others are random; then all are random, and then all alike. */
@@ -60,16 +66,26 @@ function samplesOf(code, form, opcode) {
   const encoder = new Encoder(code, () => undefined);
   const variants = variantsOf(form);
   return variants
-    .flatMap((variant, index) => rowsOf(variant, opcode + index).filter((_, row) => variants.length === 1 || (row + opcode) % SPARSENESS === 0))
+    .flatMap((variant, index) =>
+      rowsOf(variant, opcode + index).filter(
+        (_, row) => variants.length === 1 || (row + opcode) % SPARSENESS === 0,
+      ),
+    )
     .map((row) => instructionOf(opcode, row))
-    .filter((instruction) => form.bytes === 0 || new Diagnostics().attempt(() => encoder.encode(form, instruction)));
+    .filter(
+      (instruction) => form.bytes === 0 || new Diagnostics().attempt(() => encoder.encode(form, instruction)),
+    );
 }
 
 /** The form with each composite narrowed to each of its encodings. */
 function variantsOf(form) {
   return form.composites.reduce(
     (variants, { at, kind }) =>
-      variants.flatMap(({ operands }) => kind.encodings.map((each) => ({ operands: operands.toSpliced(at, each.operands.length, ...each.operands) }))),
+      variants.flatMap(({ operands }) =>
+        kind.encodings.map((each) => ({
+          operands: operands.toSpliced(at, each.operands.length, ...each.operands),
+        })),
+      ),
     [form],
   );
 }
@@ -80,7 +96,10 @@ function rowsOf(form, seed) {
     kind.members || kind.names
       ? fc.constantFrom(...edges[position])
       : fc
-          .integer({ min: Math.ceil(Math.max(kind.min, -(2 ** 52)) / kind.align), max: Math.floor(Math.min(kind.max, 2 ** 52) / kind.align) })
+          .integer({
+            min: Math.ceil(Math.max(kind.min, -(2 ** 52)) / kind.align),
+            max: Math.floor(Math.min(kind.max, 2 ** 52) / kind.align),
+          })
           .map((value) => value * kind.align + (value < 0 ? kind.wrap : 0))
           .filter((value) => fitsOperand(kind, value)),
   );
@@ -109,9 +128,13 @@ function symbolicSamplesOf(code, form, opcode) {
       const used = code.relocations[relocation];
       if (relocation === NO_RELOCATION || used?.via === "pair" || (used && used.patches.length !== 1))
         return [];
-      const { operands } = variantsOf(form).find((each) => each.operands[position].relocations[operator] === relocation) ?? {};
+      const { operands } =
+        variantsOf(form).find((each) => each.operands[position].relocations[operator] === relocation) ?? {};
       if (operands === undefined) return [];
-      const instruction = instructionOf(opcode, operands.map((each) => edgesOf(each).at(each.members && code.refuseOptional.size > 0 ? 0 : -1)));
+      const instruction = instructionOf(
+        opcode,
+        operands.map((each) => edgesOf(each).at(each.members && code.refuseOptional.size > 0 ? 0 : -1)),
+      );
       instruction.values[position] = instruction.symbols[position] = 0;
       instruction.operators[position] = operator - 1;
       return [instruction];
@@ -147,12 +170,19 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
       ({ form }) =>
         form.syntax && passes(form.test, enabled) && !form.operands.some(({ name }) => name === "constant"),
     );
-    const encoded = usable.filter(({ form }) => form.bytes > 0);
+    // A branch whose number is an address, and its short form, are compared in whole programs.
+    const mnemonicOf = ({ syntax }) => syntax[0].split(" ")[0];
+    const takesAddress = ({ operands, relative }) =>
+      code.relocations[operands[relative]?.relocations[0]]?.patches[0].kind === undefined &&
+      operands[relative]?.relocations[0] >= 0;
+    const addressed = new Set(usable.flatMap(({ form }) => (takesAddress(form) ? mnemonicOf(form) : [])));
+    const numbered = usable.filter(({ form }) => !addressed.has(mnemonicOf(form)) || form.relative < 0);
+    const encoded = numbered.filter(({ form }) => form.bytes > 0);
     const plain = ({ form }) =>
       form.operands.every((kind) => kind.members || !kind.relative || kind.max < 2 ** 24);
     const lines = (instructions) => instructions.map((instruction) => printer.line(instruction));
     const numeric = lines(
-      usable
+      numbered
         .filter(plain)
         .filter(
           ({ form }) =>
@@ -214,10 +244,14 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
     test("encodes, decodes, prints and parses back to the same bytes", () => {
       const decoder = new Decoder(code, tree, enabled);
       // The assembler would shorten a full form, so those are checked where there are no short ones.
-      const checked =
-        features === all && all !== full ? encoded.filter(({ form }) => isShort(form)) : encoded;
+      // A short form with a composite is used only where it is the shorter, which the test against llvm-mc covers.
+      const checked = encoded.filter(({ form }) =>
+        isShort(form) ? form.composites.length === 0 : features !== all || all === full,
+      );
       const samples = checked.flatMap(({ form, opcode }) =>
-        samplesOf(code, form, opcode).map((instruction) => ({ form, instruction })),
+        samplesOf(code, form, opcode)
+          .filter((instruction) => !form.shorten?.(instruction, new MachineInstruction(), enabled))
+          .map((instruction) => ({ form, instruction })),
       );
       const [out, encoder] = [new ByteWriter(), new Encoder(code, () => undefined)];
       const [exact, preferred] = [[], []];

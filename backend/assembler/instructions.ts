@@ -274,6 +274,16 @@ export class InstructionReader {
   private number(kind: OperandKind, position: number, value: number, start: number): boolean {
     this.instruction.values[position] = value;
     this.instruction.symbols[position] = NO_SYMBOL;
+    // Where a linker would put a plain distance in the field, a number is an address.
+    if (kind.relative && kind.relocations[0] >= 0 && this.assembler.object.isOfData(kind.relocations[0])) {
+      this.instruction.symbols[position] = this.assembler.object.absolute(value);
+      [this.instruction.values[position], this.instruction.operators[position], this.literal] = [
+        0,
+        -1,
+        false,
+      ];
+      return true;
+    }
     if (fitsOperand(kind, value)) return true;
     const wrapped = value < 0 ? value + kind.modulus : value - kind.modulus;
     if (Math.abs(value) < kind.modulus && value >= -kind.modulus / 2 && fitsOperand(kind, wrapped))

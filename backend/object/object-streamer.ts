@@ -184,7 +184,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
       this.writtenShort = false;
       return this.stretches.addBranch(form, instruction, shortens && mayShrink ? shorter.opcode : -1);
     }
-    if (addresses > 0) return this.withFixups(form, instruction);
+    if (addresses > 0 && form.composites.length === 0) return this.withFixups(form, instruction);
     if (shortens) form = forms[shorter.opcode - FIRST_TARGET_OPCODE];
     if (form.optionalBytes > 0 || form.composites.length > 0)
       return this.withFixups(form, shortens ? shorter : instruction);

@@ -43,7 +43,15 @@ export function byLlvm(triple: string, source: string, features: string): Promis
   return withFolder(async (folder) => {
     const output = join(folder, "llvm.o");
     await succeed(
-      [tool("llvm-mc"), `-triple=${triple}`, `-mattr=${features}`, "-filetype=obj", "-o", output],
+      [
+        tool("llvm-mc"),
+        `-triple=${triple}`,
+        `-mattr=${features}`,
+        "-filetype=obj",
+        "-x86-relax-relocations=false",
+        "-o",
+        output,
+      ],
       { input: source },
     );
     return new ElfFile(readFileSync(output), "llvm.o");
@@ -79,5 +87,10 @@ export function loadedContents(file: ElfFile): Record<string, unknown> {
 
 /** The instructions of a listing, without addresses, bytes and the names of targets. */
 export function instructionsIn(listing: string): string[] {
-  return [...listing.matchAll(/^ *[\da-f]+:[ \da-f]+\t(.*?)( <.*>)?$/gm)].map((match) => match[1].trimEnd());
+  // llvm-objdump gives a lock prefix a line of its own.
+  return [
+    ...listing
+      .replace(/\tlock\n *[\da-f]+:[ \da-f]+\t/g, "\tlock\t")
+      .matchAll(/^ *[\da-f]+:[ \da-f]+\t(.*?)( <.*>)?$/gm),
+  ].map((match) => match[1].trimEnd());
 }
