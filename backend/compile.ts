@@ -74,7 +74,7 @@ export function compile(
     context.flow.invalidate();
     if (parser) parser.read(definition, () => printer.start());
     else {
-      definition.read(context.fn);
+      definition.read(context.fn, context.subtarget);
       printer.start();
     }
     driver.run();

@@ -11,6 +11,8 @@ import { Op } from "./target/operations.ts";
 /** What the passes learn about the current function's stack frame. */
 export class Frame {
   makesCalls = false;
+  /** Whether any instruction needs a mode. */
+  usesModes = false;
   /** Whether the stack pointer moves within the body. */
   dynamic = false;
   usesFramePointer = false;

@@ -16,9 +16,12 @@ import { sink } from "./passes/sink.ts";
 import { constrain } from "./select/constrain.ts";
 import { select } from "./select/select.ts";
 import type { PipelineEdit, Point } from "./target/pipeline.ts";
+import { setModes } from "./vectors/modes.ts";
+import { vectors } from "./vectors/vectors.ts";
 
 /** The passes that run unless a spec says otherwise, and the points at which it may add others. */
 const STANDARD: readonly (Pass | Point)[] = [
+  vectors,
   reduceStrength,
   legalize,
   combine,
@@ -35,6 +38,7 @@ const STANDARD: readonly (Pass | Point)[] = [
   foldBranches,
   placeBlocks,
   expand,
+  setModes,
   "before-emission",
   relax,
 ];

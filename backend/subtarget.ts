@@ -1,5 +1,7 @@
 /** A target with its features and ABI fixed: every guard that can be resolved ahead of compiling, resolved. */
 import { RegisterFiles } from "./allocate/files.ts";
+import { BankTable } from "./banks/table.ts";
+import type { Abilities } from "./ir/module.ts";
 import { NO_CLASS } from "./mir/function.ts";
 import { NO_REGISTER, type Register } from "./mir/operand.ts";
 import type { AbiInfo, CompilerTarget, InstructionInfo, OperandInfo } from "./target/compiler.ts";
@@ -7,7 +9,8 @@ import { passes } from "./target/features.ts";
 import { Plan, Way } from "./target/legalization.ts";
 import { FIRST_TARGET_OPCODE, Op, type Opcode } from "./target/operations.ts";
 import type { ItineraryInfo } from "./target/timing.ts";
-import { bitsOf, F128, F32, F64, isFloat, NO_TYPE, type Type } from "./target/types.ts";
+import { bitsOf, F128, F32, F64, isInteger, isVector, NO_TYPE, type Type } from "./target/types.ts";
+import type { IntrinsicInfo } from "./target/vectors.ts";
 
 export interface AssemblyInfo extends InstructionInfo {
   readonly template: string;
@@ -15,12 +18,18 @@ export interface AssemblyInfo extends InstructionInfo {
   readonly named: readonly { readonly operand: number; readonly indirect: boolean }[];
 }
 
-export class Subtarget {
+export class Subtarget implements Abilities {
   readonly word: Type;
   readonly wordBytes: number;
   readonly plan = new Plan();
   readonly files: RegisterFiles;
+  readonly banks = new BankTable(this);
   readonly wordClass: number;
+  /** The type at which vector registers are copied and spilled, or `NO_TYPE`. */
+  readonly vector: Type;
+  readonly passesVectors: boolean;
+  readonly intrinsics: ReadonlyMap<string, IntrinsicInfo>;
+  private readonly vectorClass: number;
   readonly optimiseForSize: boolean;
   readonly codeAlignment: number;
   private readonly instructions: InstructionInfo[];
@@ -48,6 +57,12 @@ export class Subtarget {
     );
     this.wordClass = this.largestClassHolding(target.word);
     this.floatClasses = [F32, F64, F128].map((type) => this.largestClassHolding(type));
+    this.vectorClass = this.largestClassHolding(target.vector);
+    this.vector = this.vectorClass === NO_CLASS ? NO_TYPE : target.vector;
+    this.passesVectors = abi.arguments.some(({ types }) => types.includes(this.vector));
+    this.intrinsics = new Map(
+      target.intrinsics.filter(({ when }) => passes(when, has)).map((info) => [info.name, info]),
+    );
     this.restingTypes = target.classes.flatMap(({ types, restsInMemory }) =>
       restsInMemory ? types.map(({ type }) => type) : [],
     );
@@ -81,12 +96,16 @@ export class Subtarget {
 
   /** The class in which a legal value of `type` lives unless an instruction asks for a narrower one. */
   classFor(type: Type): number {
-    return isFloat(type) ? this.floatClasses[bitsOf(type) >> 6] : this.wordClass;
+    return isInteger(type)
+      ? this.wordClass
+      : isVector(type)
+        ? this.vectorClass
+        : this.floatClasses[bitsOf(type) >> 6];
   }
 
-  /** Whether `type` is a float that registers hold as such, not as the bits of an integer. */
+  /** Whether `type` is a float or a vector that registers hold as such, not as the bits of an integer. */
   isHardFloat(type: Type): boolean {
-    return isFloat(type) && !this.restsInMemory(type) && this.classFor(type) !== NO_CLASS;
+    return !isInteger(type) && !this.restsInMemory(type) && this.classFor(type) !== NO_CLASS;
   }
 
   /** Whether registers hold `type` only for one operation at a time. */
@@ -107,12 +126,12 @@ export class Subtarget {
 
   /** The type at which a register of `type`'s class is copied and spilled. */
   storedType(type: Type): Type {
-    return isFloat(type) ? type : this.word;
+    return isInteger(type) ? this.word : isVector(type) ? this.vector : type;
   }
 
   /** The widest type of at most `bits` bits at which a register can be stored, if it holds any. */
   widestType(register: Register, bits: number): Type | undefined {
-    return [F128, F64, F32, this.word].find(
+    return [this.vector || F128, F128, F64, F32, this.word].find(
       (type) =>
         bitsOf(type) <= bits &&
         this.classFor(type) !== NO_CLASS &&

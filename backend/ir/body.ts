@@ -10,12 +10,18 @@ import { readPhi, readTerminator } from "./instructions/control.ts";
 import { readAlloca, readLoad, readStore } from "./instructions/memory.ts";
 import { readOperation } from "./instructions/operations.ts";
 import { NOT_USED } from "./locals.ts";
+import type { Abilities } from "./module.ts";
 import { UNNAMED, type Entity, type Signature } from "./scope.ts";
 import { Token } from "./tokens.ts";
 import type { IrType } from "./types.ts";
 import type { ValueReader } from "./values.ts";
 
-export function readBody(reader: ValueReader, entity: Entity, fn: MachineFunction): void {
+export function readBody(
+  reader: ValueReader,
+  entity: Entity,
+  fn: MachineFunction,
+  abilities: Abilities,
+): void {
   const { scanner, locals, flow, emit } = reader;
   const signature = signatureOf(reader.scope, entity);
   const { result } = signature;
@@ -27,6 +33,8 @@ export function readBody(reader: ValueReader, entity: Entity, fn: MachineFunctio
   fn.returnTypes = [...result.type.scalars];
   emit.fn = fn;
   reader.inFunction = true;
+  reader.abilities = abilities;
+  if (result.type.hasVector) fn.returnTypes = reader.vectors.returnTypes(result.type);
   locals.clear();
   flow.clear();
 
@@ -66,8 +74,9 @@ function defineParameters(reader: ValueReader, { parameters }: Signature, keys: 
     }
     emit.fn.currentOrigin = start;
     locals.defineValue(keys[index], type, start);
-    for (const scalar of type.scalars) {
-      reader.flow.lastParameter = emitPassed(emit, Op.Parameter, scalar, passing.flags, passing);
+    for (let i = 0; i < type.scalarCount; i++) {
+      reader.flow.lastParameter = emitPassed(emit, Op.Parameter, type.scalars[i], passing.flags, passing);
+      if (type.hasVector) reader.vectors.mark(reader.flow.lastParameter, type, i);
       locals.scalars.push(emit.define(reader.flow.lastParameter));
     }
   }

@@ -4,7 +4,7 @@ import { MachineFunction } from "../mir/function.ts";
 import { blockOperand, isConstant, isSlot, isSymbol, NO_INST, ONE, ZERO } from "../mir/operand.ts";
 import type { Block, Inst, Operand } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
-import { asInteger, bitsOf, I1, isFloat, NO_TYPE, type Type } from "../target/types.ts";
+import { asInteger, bitsOf, I1, isFloat, NO_TYPE, vectorType, type Type } from "../target/types.ts";
 
 /** How far from its symbol or slot an address operand may be. */
 const MAX_DISPLACEMENT = 2 ** 30;
@@ -14,6 +14,8 @@ export class Emitter {
   block = 0 as Block;
   /** New instructions go ahead of this one, or at the end of the block. */
   before = NO_INST;
+  /** Above one, new instructions work on vectors of so many lanes, and a constant stands in every lane. */
+  lanes = 1;
 
   constructor(readonly pointer: Type) {}
 
@@ -26,7 +28,12 @@ export class Emitter {
   /** An instruction whose operands the caller sets. */
   instruction(op: Op, type: Type, resultCount: number, operandCount: number, flags: number): Inst {
     const { fn } = this;
-    const inst = fn.create(op, type, resultCount, operandCount);
+    const inst = fn.create(
+      op,
+      this.lanes === 1 ? type : vectorType(this.lanes, type),
+      resultCount,
+      operandCount,
+    );
     fn.setFlags(inst, flags);
     fn.insert(this.block, this.before, inst);
     return inst;
@@ -87,7 +94,7 @@ export class Emitter {
 
   convert(op: Op, to: Type, from: Type, a: Operand, flags = Flag.None): Operand {
     const result = this.unary(op, to, a, flags);
-    this.fn.setSourceType(this.fn.definition(result), from);
+    this.fn.setSourceType(this.fn.definition(result), this.lanes === 1 ? from : vectorType(this.lanes, from));
     return result;
   }
 

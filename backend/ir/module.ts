@@ -2,6 +2,8 @@
 import type { SourceFile, Span } from "../diagnostics.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import type { SymbolId, SymbolTable } from "../object/symbols.ts";
+import { NO_TYPE, type Type } from "../target/types.ts";
+import type { IntrinsicInfo } from "../target/vectors.ts";
 
 export enum ThreadModel {
   None,
@@ -72,11 +74,23 @@ export interface FunctionAttributes {
   readonly naked: boolean;
 }
 
+/** What the reader needs to know of the machine that a function is compiled for. */
+export interface Abilities {
+  /** The type at which its vector registers are copied, or `NO_TYPE` if it has none. */
+  readonly vector: Type;
+  /** Whether calls pass vectors in those registers. */
+  readonly passesVectors: boolean;
+  /** The intrinsics that its spec binds, by their full names. */
+  readonly intrinsics: ReadonlyMap<string, IntrinsicInfo>;
+}
+
+export const NO_ABILITIES: Abilities = { vector: NO_TYPE, passesVectors: false, intrinsics: new Map() };
+
 export interface FunctionDefinition {
   readonly global: Global;
   readonly attributes: FunctionAttributes;
   /** Clears `fn` and reads the body into it. */
-  read(fn: MachineFunction): void;
+  read(fn: MachineFunction, abilities?: Abilities): void;
 }
 
 /** What a module says of its target, readable before one is chosen. */

@@ -9,7 +9,7 @@ import { readData } from "./data.ts";
 import { signatureOf } from "./declarations.ts";
 import { DataLayout, scanHeader, type TargetShape } from "./header.ts";
 import { Locals } from "./locals.ts";
-import type { FunctionDefinition, Module, ModuleHeader } from "./module.ts";
+import { NO_ABILITIES, type FunctionDefinition, type Module, type ModuleHeader } from "./module.ts";
 import { readOutline } from "./outline.ts";
 import { Scanner } from "./scanner.ts";
 import { ModuleScope } from "./scope.ts";
@@ -40,7 +40,7 @@ export function readModule(file: SourceFile, target: TargetShape): Module {
     functions.push({
       global: entity,
       attributes: entity.attributes,
-      read: (fn) => readBody(reader, entity, fn),
+      read: (fn, abilities = NO_ABILITIES) => readBody(reader, entity, fn, abilities),
     });
   }
   return {

@@ -1,5 +1,14 @@
 /** IR types, each made once so that equal types are the same object, with their layout in memory. */
-import { bitsOf, floatType, integerType, MAX_INTEGER_BITS, NO_TYPE, type Type } from "../target/types.ts";
+import {
+  bitsOf,
+  floatType,
+  integerType,
+  MAX_INTEGER_BITS,
+  NO_TYPE,
+  parseType,
+  typeName,
+  type Type,
+} from "../target/types.ts";
 import type { DataLayout } from "./header.ts";
 import { MAX_NESTING, MAX_SCALARS, MAX_TYPE_SIZE } from "./limits.ts";
 import type { Scanner } from "./scanner.ts";
@@ -21,6 +30,10 @@ const NONE: readonly never[] = [];
 export class IrType {
   /** The machine type of a scalar, or of a vector's elements. */
   scalar = NO_TYPE;
+  /** For a vector that machine IR can hold whole, its type there. */
+  vector = NO_TYPE;
+  /** Whether it is such a vector, or has one in it. */
+  hasVector = false;
   /** A vector's element; any other type is its own. */
   lane: IrType = this;
   /** What an array or a vector holds `length` of. */
@@ -191,6 +204,8 @@ export class TypeReader {
       );
       type.scalar = element.scalar;
       type.lane = element;
+      if (length > 1) type.vector = parseType(`v${length}${typeName(element.scalar)}`) ?? NO_TYPE;
+      type.hasVector = type.vector !== NO_TYPE;
     }
     type.element = element;
     type.length = length;
@@ -228,7 +243,10 @@ export class TypeReader {
   private readSequence(form: Form, closer: Token): IrType {
     const { scanner } = this;
     const { start } = scanner;
-    if (scanner.is(Token.vscale)) scanner.fail("scalable vectors are not supported");
+    if (scanner.is(Token.vscale))
+      scanner.fail("scalable vectors are not supported", {
+        fix: "give clang -mllvm -scalable-vectorization=off",
+      });
     const length = scanner.readCount();
     scanner.expect(Token.x);
     const element = this.readSized();
@@ -291,6 +309,7 @@ export class TypeReader {
     for (const member of members) {
       type.depth = Math.max(type.depth, member.depth + 1);
       type.refusal ??= member.refusal;
+      type.hasVector ||= member.hasVector;
     }
     if (type.size > MAX_TYPE_SIZE) this.scanner.fail("this type is too large");
     if (type.depth > MAX_NESTING) this.scanner.fail(`types may nest only ${MAX_NESTING} deep`);

@@ -12,11 +12,12 @@ import { floatBits } from "./floats.ts";
 import { ControlFlow } from "./flow.ts";
 import { readOperation } from "./instructions/operations.ts";
 import type { Locals } from "./locals.ts";
-import { ThreadModel } from "./module.ts";
+import { NO_ABILITIES, ThreadModel } from "./module.ts";
 import type { Scanner } from "./scanner.ts";
 import type { ModuleScope } from "./scope.ts";
 import { Token } from "./tokens.ts";
 import { Form, type IrType, type TypeReader } from "./types.ts";
+import { WholeVectors } from "./whole-vectors.ts";
 
 export class ValueReader {
   readonly scanner: Scanner;
@@ -26,8 +27,12 @@ export class ValueReader {
   /** The ids of types that the reader of an operation sets aside, above those of any operation around it. */
   readonly typeStack = new IntList();
   readonly flow = new ControlFlow();
+  readonly vectors = new WholeVectors(this);
+  /** What stands for an undefined scalar. */
+  undefined = ZERO;
   /** False while the initial values of variables are read. */
   inFunction = false;
+  abilities = NO_ABILITIES;
 
   constructor(
     readonly scope: ModuleScope,
@@ -116,7 +121,8 @@ export class ValueReader {
     const { scanner, stack, emit } = this;
     const { token } = scanner;
     if (this.acceptZero(type)) {
-      for (let i = 0; i < type.scalarCount; i++) stack.push(ZERO);
+      const filling = token === Token.null || token === Token.zeroinitializer ? ZERO : this.undefined;
+      for (let i = 0; i < type.scalarCount; i++) stack.push(filling);
     } else if (token >= Token.add && token <= Token.insertvalue) {
       this.pushExpression(type);
     } else if (type.form === Form.Pointer) {

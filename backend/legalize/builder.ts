@@ -31,10 +31,10 @@ import {
   I1,
   I8,
   integerType,
-  isFloat,
+  isInteger,
   NO_TYPE,
-  typeName,
   type Type,
+  typeName,
 } from "../target/types.ts";
 import { Calls } from "./calls.ts";
 import { Control } from "./control.ts";
@@ -91,7 +91,7 @@ export class Builder extends Cursor implements Rewriter {
 
   /** The type of the register, or of the `Concat`, that holds a value of `type`. */
   container(type: Type): Type {
-    if (isFloat(type) && this.subtarget.isHardFloat(type)) return type;
+    if (!isInteger(type) && this.subtarget.isHardFloat(type)) return type;
     const bits = bitsOf(type);
     return bits <= this.word ? this.word : integerType(1 << (32 - Math.clz32(bits - 1)));
   }

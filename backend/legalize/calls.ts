@@ -18,7 +18,7 @@ import {
 import type { AbiInfo } from "../target/compiler.ts";
 import { Extension, type Action } from "../target/legalization.ts";
 import { isComparison, isConversion, Op } from "../target/operations.ts";
-import { asInteger, bitsOf, bytesOf, isFloat, NO_TYPE, type Type } from "../target/types.ts";
+import { asInteger, bitsOf, bytesOf, isFloat, isInteger, NO_TYPE, type Type } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
 import { alignUp, Convention } from "./convention.ts";
 import { copyWithoutCall, load, moveBlock, store } from "./memory.ts";
@@ -311,7 +311,7 @@ export class Calls {
         extension,
         container,
         bits,
-        isFloat(type) ? to.convert(Op.Bitcast, bits, type, value) : value,
+        isInteger(type) ? value : to.convert(Op.Bitcast, bits, type, value),
       ),
       parts,
     );
@@ -392,7 +392,7 @@ export class Calls {
     if (bitsOf(type) > to.subtarget.abi.indirectAbove)
       return load(to, type, parts[start], alignmentFlag(this.sizeOf(type)));
     const bits = to.join(asInteger(type), parts, start);
-    return isFloat(type) ? to.convert(Op.Bitcast, type, asInteger(type), bits) : bits;
+    return isInteger(type) ? bits : to.convert(Op.Bitcast, type, asInteger(type), bits);
   }
 
   private fetch(place: Operand, type: Type): Operand {

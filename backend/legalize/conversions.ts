@@ -21,7 +21,7 @@ import {
   I128,
   I64,
   integerType,
-  isFloat,
+  isInteger,
   type Type,
 } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
@@ -148,7 +148,7 @@ function extendConstant(to: Builder, extension: Extension, type: Type, source: T
 }
 
 function reinterpret(to: Builder, type: Type, source: Type, a: Operand): Operand {
-  if (isConstant(a) || !to.subtarget.isHardFloat(isFloat(type) ? type : source)) return a;
+  if (isConstant(a) || !to.subtarget.isHardFloat(isInteger(type) ? source : type)) return a;
   if (to.subtarget.hasRule(Op.Bitcast, type, source)) return to.emit(Op.Bitcast, type, source, a);
   const bytes = bytesOf(type);
   const place = to.literals.slot(to.fn.newSlot(bytes, Math.min(bytes, to.subtarget.abi.stackAlignment)));

@@ -25,8 +25,8 @@ import {
 } from "../mir/operand.ts";
 import type { Block, Inst, Operand } from "../mir/operand.ts";
 import { Extension } from "../target/legalization.ts";
-import { isAtomic, isConversion, isIntegerComparison, Op } from "../target/operations.ts";
-import { isFloat, NO_TYPE, type Type } from "../target/types.ts";
+import { isAtomic, isConversion, isIntegerComparison, isIntrinsic, Op } from "../target/operations.ts";
+import { isFloat, isVector, NO_TYPE, type Type } from "../target/types.ts";
 import { atomicLoad, atomicStore, atomicUpdate, compareSwap, fence, requireAtomicSize } from "./atomics.ts";
 import { Builder } from "./builder.ts";
 import { Demand } from "./demand.ts";
@@ -138,10 +138,22 @@ export class Legalizer {
       this.branch(fn.operand(inst, 0), blockOf(fn.operand(inst, 1)), no, fn.flags(inst));
       return NO_INST;
     }
-    if (fn.resultCount(inst) === 0) this.perform(inst, op);
+    if ((isVector(fn.type(inst)) && op !== Op.Phi) || isIntrinsic(op)) this.keep(inst);
+    else if (fn.resultCount(inst) === 0) this.perform(inst, op);
     else if (!this.demand.isPartOfBranch(fn.operand(inst, 0)))
       this.replace(inst, this.compute(inst, op, fn.type(inst)));
     return fn.next(inst);
+  }
+
+  /** Takes over an instruction that is legal already. */
+  private keep(inst: Inst): void {
+    const { fn } = this;
+    const copy = this.to.repeat(inst);
+    for (let i = fn.resultCount(inst); i < fn.operandCount(inst); i++)
+      fn.setOperand(copy, i, this.input(inst, i));
+    if (fn.resultCount(inst) === 0) return;
+    fn.setResult(copy, 0, fn.newValue());
+    this.replace(inst, fn.operand(copy, 0));
   }
 
   private compute(inst: Inst, op: Op, type: Type): Operand {

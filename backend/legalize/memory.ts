@@ -3,7 +3,16 @@ import { alignmentFlag, alignmentOf, flagsAtOffset } from "../mir/flags.ts";
 import { isConstant, NO_OPERAND, type Operand, small, ZERO } from "../mir/operand.ts";
 import { Extension, isOddWidth, Way } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
-import { asInteger, bytesOf, I8, integerType, isFloat, NO_TYPE, type Type } from "../target/types.ts";
+import {
+  asInteger,
+  bytesOf,
+  I8,
+  integerType,
+  isFloat,
+  isVector,
+  NO_TYPE,
+  type Type,
+} from "../target/types.ts";
 import type { Builder } from "./builder.ts";
 
 /** `extension` asks for the bits above a narrow integer to be filled in that way. */
@@ -14,6 +23,7 @@ export function load(
   flags: number,
   extension = Extension.Any,
 ): Operand {
+  if (isVector(type)) return emitLoad(to, Op.Load, type, NO_TYPE, address, flags);
   const bytes = bytesOf(type);
   const aligned = isAligned(to, type, flags);
   if (isFloat(type)) {
@@ -86,6 +96,7 @@ function loadInPieces(
 }
 
 export function store(to: Builder, type: Type, value: Operand, address: Operand, flags: number): void {
+  if (isVector(type)) return to.fn.setFlags(to.perform(Op.Store, type, value, address), flags);
   const bytes = bytesOf(type);
   const aligned = isAligned(to, type, flags);
   const stored = integerType(bytes * 8);

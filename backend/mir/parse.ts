@@ -227,7 +227,9 @@ export class Parser {
     if (opcode >= FIRST_TARGET_OPCODE) {
       const { operands, resultCount: results } = subtarget.info(opcode);
       const inputs = operands.length - results + operands.filter(({ tiedTo }) => tiedTo >= 0).length;
-      if (resultCount !== results || operandCount !== results + inputs)
+      const mayNameMode = subtarget.target.modes.enter.length > 0 && operandCount === results + inputs + 1;
+      this.context.frame.usesModes ||= mayNameMode;
+      if (resultCount !== results || (operandCount !== results + inputs && !mayNameMode))
         this.fail(`'${name}' has ${results} results and ${inputs} inputs`);
     }
     const [type = NO_TYPE, source = NO_TYPE] = types.map((each) => this.type(each));

@@ -26,7 +26,7 @@ import {
 import type { Block, Inst, Operand } from "../mir/operand.ts";
 import { Extension } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
-import { isFloat } from "../target/types.ts";
+import { isFloat, isVector } from "../target/types.ts";
 import { InstructionTable } from "../analysis/instruction-table.ts";
 
 export const combine: Pass = {
@@ -82,7 +82,9 @@ class Combiner {
     this.rename(inst);
     if (op >= Op.Concat) return next;
     const input = fn.operand(inst, 1);
-    if (this.changesNothing(inst, op)) this.replace(inst, input);
+    if (isVector(fn.type(inst))) {
+      if (context.optimise) this.share(inst, op === Op.Splat ? this.bestBlock(inst, op) : fn.parent(inst));
+    } else if (this.changesNothing(inst, op)) this.replace(inst, input);
     else if (
       (op === Op.SExt || op === Op.ZExt) &&
       !context.subtarget.hasRule(op, fn.type(inst), fn.sourceType(inst))

@@ -32,6 +32,7 @@ export class Clang {
       `--target=${frontEnd.triple}`,
       ...frontEnd.flags,
       ...["-fno-pic", "-fno-math-errno", "-nostdlibinc", `-isystem${headers}`],
+      ...["-mllvm", "-scalable-vectorization=off"],
     ];
     const { size, mtimeMs } = statSync(this.path);
     this.key = keyOf(realpathSync(this.path), size, mtimeMs, frontEnd);

@@ -30,7 +30,7 @@ import {
 import type { Block, Inst, Operand } from "../mir/operand.ts";
 import type { OperandInfo } from "../target/compiler.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
-import { isFloat, type Type } from "../target/types.ts";
+import { isInteger, type Type } from "../target/types.ts";
 
 export const constrain: Pass = {
   name: "constrain",
@@ -244,5 +244,5 @@ class Constrainer {
 }
 
 function keyOf(literal: Operand, type: Type): number {
-  return literal * 2 + (isFloat(type) ? 1 : 0);
+  return literal * 2 + (isInteger(type) ? 0 : 1);
 }

@@ -23,8 +23,22 @@ import {
 import type { Block, Inst, Operand, Register } from "../mir/operand.ts";
 import { MAX_ADDEND, NO_OPERATOR } from "../mir/literals.ts";
 import { ABOVE_STACK_POINTER } from "../passes/frame.ts";
+import { BY_CONSTANT } from "../target/legalization.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
-import { asInteger, bitsOf, bytesOf, isFloat, type Type } from "../target/types.ts";
+import {
+  asInteger,
+  bitsOf,
+  bytesOf,
+  I16,
+  I32,
+  I64,
+  I8,
+  isInteger,
+  isVector,
+  type Type,
+  vectorType,
+} from "../target/types.ts";
+import { uniformLane } from "../vectors/builder.ts";
 import { Selection } from "./matcher.ts";
 
 /** Guards against constant patterns that lead back to themselves. */
@@ -90,7 +104,7 @@ export class Expander {
     const { subtarget } = context;
     const [result, literal] = [fn.operand(inst, 0), fn.operand(inst, 1)];
     const type = fn.type(inst);
-    if (isConstant(literal) && !isFloat(type)) {
+    if (isConstant(literal) && isInteger(type)) {
       fn.setOperand(inst, 1, fn.literals.wrap(subtarget.word, literal));
       return selection.select(inst);
     }
@@ -110,7 +124,7 @@ export class Expander {
         literals.symbol(literals.symbolOf(literal)),
         literals.integer(type, literals.offsetOf(literal)),
       );
-    } else this.loadFloat(type, result, literal);
+    } else if (!isVector(type) || !this.splat(result, literal)) this.loadFloat(type, result, literal);
     fn.remove(inst);
   }
 
@@ -135,6 +149,19 @@ export class Expander {
     for (let i = 0; i < fn.resultCount(definition); i++)
       if (fn.operand(definition, i) === base) fn.setResult(definition, i, result);
     fn.remove(last);
+  }
+
+  /** False unless a short constant stands in every lane, and one instruction puts it there. */
+  private splat(result: Operand, constant: Operand): boolean {
+    const { subtarget } = this.context;
+    for (const lane of [I8, I16, I32, I64]) {
+      const type = vectorType(bitsOf(subtarget.vector) / lane, lane);
+      const scalar = subtarget.hasRule(Op.Splat, type, BY_CONSTANT)
+        ? uniformLane(this.fn.literals, constant, type)
+        : NO_OPERAND;
+      if (isSmall(scalar)) return this.selection.define(Op.Splat, type, result, scalar) !== NO_INST;
+    }
+    return false;
   }
 
   private loadFloat(type: Type, result: Operand, constant: Operand): void {

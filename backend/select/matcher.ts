@@ -3,7 +3,7 @@ import { countUses } from "../analysis/uses.ts";
 import { filled, withRoom } from "../columns.ts";
 import type { Context } from "../context.ts";
 import { Cursor } from "../mir/cursor.ts";
-import { Flag } from "../mir/flags.ts";
+import { alignmentOf, Flag } from "../mir/flags.ts";
 import {
   type Inst,
   isConstant,
@@ -11,10 +11,12 @@ import {
   isSmall,
   isValue,
   NO_INST,
+  NO_OPERAND,
   type Operand,
   payloadOf,
   type Register,
   registerOf,
+  small,
   valueOf,
 } from "../mir/operand.ts";
 import { type Address, type AddressMode, type Emitter, type Matcher, Trait } from "../target/compiler.ts";
@@ -24,11 +26,13 @@ import {
   isComparison,
   isLoad,
   keepsLowBits,
+  leavesVector,
   Op,
   type Opcode,
   operationName,
 } from "../target/operations.ts";
-import { I1, NO_TYPE, type Type, typeName } from "../target/types.ts";
+import { bitsOf, bytesOf, I1, isVector, laneOf, NO_TYPE, type Type, typeName } from "../target/types.ts";
+import { uniformLane } from "../vectors/builder.ts";
 import { AddressMatcher } from "./address.ts";
 
 /** How far down a load may be moved into the instruction that uses it. */
@@ -144,6 +148,7 @@ export class Selection extends Cursor implements Matcher {
 
   absorbShared(operand: Operand, op: Op, type: Type, source: Type): Inst {
     if (isLoad(op)) return this.absorb(operand, op, type, source);
+    if (op === Op.Splat && isConstant(operand)) return this.asSplat(operand, type);
     const inst = this.definedBy(operand, op, type, source);
     // Using the old value of a stepped pointer after the step would cost a copy on every trip.
     return inst !== NO_INST && (op !== Op.Add || this.feedsPhi[valueOf(operand)] === 0) ? inst : NO_INST;
@@ -181,9 +186,31 @@ export class Selection extends Cursor implements Matcher {
     // A condition is tested by its lowest bit, and a narrow load may have been made as an extending one.
     if (found === Op.ZExt && isComparison(op) && fn.sourceType(inst) === I1)
       return this.definedBy(fn.operand(inst, 1), op, type, source);
+    if (isVector(type)) return this.isVectorMatch(inst, op, type, source) ? inst : NO_INST;
     if (op === Op.Load && found !== op) return isLoad(found) && fn.sourceType(inst) === type ? inst : NO_INST;
     if (found !== op || fn.sourceType(inst) !== source) return NO_INST;
     return fn.type(inst) === type || (keepsLowBits(op) && fn.type(inst) > type) ? inst : NO_INST;
+  }
+
+  /** Bitwise operations and loads are the same whatever their lanes. An absorbed load must be aligned as a whole. */
+  private isVectorMatch(inst: Inst, op: Op, type: Type, source: Type): boolean {
+    const { fn } = this;
+    if (fn.opcode(inst) !== op || fn.sourceType(inst) !== source || !isVector(fn.type(inst))) return false;
+    if (op !== Op.Load && (op < Op.And || op > Op.Xor)) return fn.type(inst) === type;
+    return (
+      bitsOf(fn.type(inst)) === bitsOf(type) &&
+      (op !== Op.Load || alignmentOf(fn.flags(inst)) >= bytesOf(type))
+    );
+  }
+
+  /** For a constant whose lanes are all the same, an instruction in no block that says so. */
+  private asSplat(constant: Operand, type: Type): Inst {
+    const { fn } = this;
+    const lane = uniformLane(fn.literals, constant, type);
+    if (lane === NO_OPERAND) return NO_INST;
+    const inst = fn.create(Op.Splat, type, 1, 2);
+    fn.setOperand(inst, 1, lane);
+    return inst;
   }
 
   private canSink(load: Inst): boolean {
@@ -238,8 +265,17 @@ export class Selection extends Cursor implements Matcher {
     return value as T;
   }
 
+  inMode(inst: Inst, mode: number): void {
+    const { fn } = this;
+    fn.resizeOperands(inst, fn.operandCount(inst) + 1);
+    fn.setOperand(inst, fn.operandCount(inst) - 1, small(mode));
+    this.context.frame.usesModes = true;
+  }
+
   copy(result: Operand, input: Operand): void {
-    this.define(Op.Copy, this.context.subtarget.storedType(this.fn.type(this.root)), result, input);
+    const type = this.fn.type(this.root);
+    const given = leavesVector(this.fn.opcode(this.root)) ? laneOf(type) : type;
+    this.define(Op.Copy, this.context.subtarget.storedType(given), result, input);
     if (this.absorbs && isValue(input)) this.uses[valueOf(input)]++;
   }
 

@@ -8,6 +8,7 @@ import type { Op, Opcode } from "./operations.ts";
 import type { PipelineEdit } from "./pipeline.ts";
 import type { ItineraryInfo } from "./timing.ts";
 import type { Type } from "./types.ts";
+import type { IntrinsicInfo, Modes } from "./vectors.ts";
 
 export interface CompilerTarget {
   readonly name: string;
@@ -32,6 +33,10 @@ export interface CompilerTarget {
   /** What it writes before an immediate, such as `$`. */
   readonly immediateMark: string;
   readonly abis: readonly AbiInfo[];
+  /** The type at which its vector registers are copied and spilled, or `NO_TYPE`. */
+  readonly vector: Type;
+  readonly intrinsics: readonly IntrinsicInfo[];
+  readonly modes: Modes;
   readonly itineraries: readonly ItineraryInfo[];
   readonly passes: readonly PipelineEdit[];
   /** The id of the feature that is on when optimising for size. */
@@ -178,6 +183,8 @@ export interface Matcher extends Emitter {
   /** `symbol` under a relocation operator. */
   relocated<T extends Operand>(symbol: Operand, operator: number): T;
   temporary<T extends Operand>(): T;
+  /** Says that an instruction must run in a mode. */
+  inMode(inst: Inst, mode: number): void;
   /** Completes a rule that emits nothing, because its result is one of its inputs. */
   copy(result: Operand, input: Operand): void;
 }

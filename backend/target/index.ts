@@ -9,6 +9,7 @@ export * from "./types.ts";
 export * from "./banks.ts";
 export * from "./compiler.ts";
 export * from "./legalization.ts";
+export * from "./vectors.ts";
 export * from "../mir/operand.ts";
 export * from "./simulation.ts";
 export type { Platform } from "./platform.ts";

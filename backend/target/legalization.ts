@@ -1,7 +1,8 @@
 /** How a target carries out each generic operation at each type. The generator ranks the ways; see `Plan`. */
 import type { Operand } from "../mir/operand.ts";
+import { operationKey } from "./banks.ts";
 import type { Op } from "./operations.ts";
-import { bitsOf, isFloat, NO_TYPE, type Type } from "./types.ts";
+import { bitsOf, isFloat, isVector, NO_TYPE, type Type } from "./types.ts";
 
 export enum Way {
   /** The target has no way. Only what a complete spec may leave out ends up here. */
@@ -122,12 +123,15 @@ function rowOf(type: Type): number {
 export class Plan {
   private readonly actions: Action[] = [NO_WAY];
   private readonly table = new Uint16Array(128 * ROWS * ROWS);
+  private readonly onVectors = new Map<number, Action>();
 
   set(op: Op, type: Type, source: Type, action: Action): void {
-    this.table[(op * ROWS + rowOf(type)) * ROWS + rowOf(source)] = this.actions.push(action) - 1;
+    if (isVector(type)) this.onVectors.set(operationKey(op, type, source), action);
+    else this.table[(op * ROWS + rowOf(type)) * ROWS + rowOf(source)] = this.actions.push(action) - 1;
   }
 
   get(op: Op, type: Type, source: Type): Action {
+    if (isVector(type)) return this.onVectors.get(operationKey(op, type, source)) ?? NO_WAY;
     return this.actions[this.table[(op * ROWS + rowOf(type)) * ROWS + rowOf(source)]];
   }
 }

@@ -30,8 +30,8 @@ export enum Op {
   Lane, SetLane,
   // result, a, b. The lanes of the low or the high halves, taken in turn; the even lanes of a and then of b.
   ZipLow, ZipHigh, Unzip,
-  // result, a, constant count. The lanes that come in at the top are unspecified.
-  SlideDown,
+  // result, a, constant count. The lanes that come in are unspecified.
+  SlideDown, SlideUp,
   // result, a, a vector with the position in a of each lane
   Permute,
   // scalar result, a: the top bit of each lane; and all lanes combined.
@@ -190,6 +190,10 @@ export const REDUCTIONS: ReadonlyMap<Op, Op> = new Map([
   [Op.ReduceAdd, Op.Add], [Op.ReduceAnd, Op.And], [Op.ReduceOr, Op.Or], [Op.ReduceXor, Op.Xor],
   [Op.ReduceSMin, Op.SMin], [Op.ReduceSMax, Op.SMax], [Op.ReduceUMin, Op.UMin], [Op.ReduceUMax, Op.UMax],
 ]);
+
+export function isIntrinsic(op: Op): boolean {
+  return op === Op.Intrinsic || op === Op.Perform;
+}
 
 /** Whether an operation on a vector gives a scalar. */
 export function leavesVector(op: Op): boolean {

@@ -31,6 +31,10 @@ export function floatType(bits: number): Type {
   return (FLOAT | bits) as Type;
 }
 
+export function isInteger(type: Type): boolean {
+  return type < FLOAT;
+}
+
 export function isFloat(type: Type): boolean {
   return (type & FLOAT) !== 0;
 }

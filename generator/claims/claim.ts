@@ -73,6 +73,11 @@ export class Formulas {
 
   fold(node: Expression): Expression {
     if (node.kind !== "apply" && node.kind !== "slice") return node;
+    if (node.kind === "slice" && node.value.kind === "apply" && node.value.op === Op.Concat) {
+      const [high, low] = node.value.inputs;
+      if (node.low >= low.type) return this.slice(high, node.low - low.type, node.type);
+      if (node.low + node.type <= low.type) return this.slice(low, node.low, node.type);
+    }
     const inputs = node.kind === "apply" ? node.inputs : [node.value];
     const values = inputs.flatMap((input) => (input.kind === "constant" ? input.value : []));
     if (node.kind === "apply" && node.op === Op.Select && inputs[0].kind === "constant")

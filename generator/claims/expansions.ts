@@ -2,6 +2,7 @@
 import { Op } from "../../backend/target/operations.ts";
 import { integerType } from "../../backend/target/types.ts";
 import { showSteps } from "../compiler/rules.ts";
+import { withoutVectors } from "../language/lanes.ts";
 import type { Instruction, Model, Operand, Step } from "../model/model.ts";
 import { Formulas, type Check, type Claim } from "./claim.ts";
 import { cellHolding, fits, NUMBER, StepRunner, type Bound } from "./steps.ts";
@@ -23,7 +24,7 @@ function claimOf(instruction: Instruction, steps: readonly Step[], model: Model)
     run({ ...instruction, expansion, bytes }, model, formulas),
   );
   if (found.runner.obstacle !== undefined) return undefined;
-  const written = (instruction.effects ?? []).flatMap((effect) =>
+  const written = withoutVectors(instruction.effects ?? []).flatMap((effect) =>
     effect.kind === "write" ? effect.target : [],
   );
   const results = written.map(({ kind, name, type }): Check => {

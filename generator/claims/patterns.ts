@@ -1,5 +1,7 @@
 /** `gen`'s quick test of written patterns, so that a wrong one does not wait for `verify`. */
 import { Diagnostics } from "../../backend/diagnostics.ts";
+import { isIntrinsic } from "../../backend/target/operations.ts";
+import { isVector } from "../../backend/target/types.ts";
 import { writtenRules } from "../compiler/written.ts";
 import type { Model } from "../model/model.ts";
 import { claimOf } from "./rules.ts";
@@ -12,11 +14,14 @@ const [OWN_TRIALS, INHERITED_TRIALS] = [16, 4];
 export function testPatterns(model: Model, diagnostics: Diagnostics): [] {
   // Patterns that make no rule are reported with the rest of the selector.
   for (const rule of writtenRules(model, new Diagnostics())) {
+    // Claims about vectors take many times as long to build, so those that are inherited are left to `verify`.
+    const onVectors = isVector(rule.shape.type);
+    if (isIntrinsic(rule.shape.op) || (onVectors && rule.inherited)) continue;
     const claim = claimOf(rule, model);
     const mistake =
       typeof claim === "string"
         ? undefined
-        : tryClaim(claim, model, rule.inherited ? INHERITED_TRIALS : OWN_TRIALS).mistake;
+        : tryClaim(claim, model, onVectors ? 1 : rule.inherited ? INHERITED_TRIALS : OWN_TRIALS).mistake;
     if (mistake !== undefined) diagnostics.error(mistake.span, mistake.message, { notes: mistake.notes });
   }
   return [];

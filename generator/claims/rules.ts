@@ -10,7 +10,16 @@ import {
   isLoad,
   Op,
 } from "../../backend/target/operations.ts";
-import { bitsOf, bytesOf, I1, integerType, isFloat, type Type } from "../../backend/target/types.ts";
+import {
+  bitsOf,
+  bytesOf,
+  I1,
+  integerType,
+  isFloat,
+  isVector,
+  laneOf,
+  type Type,
+} from "../../backend/target/types.ts";
 import { placementOf } from "../compiler/classes.ts";
 import {
   partsOf,
@@ -26,6 +35,7 @@ import type { Argument, Model, Operand } from "../model/model.ts";
 import { Formulas, leavesNanOpen, type Check, type Claim } from "./claim.ts";
 import { Outcome } from "./outcome.ts";
 import { assumptionsOf, cellHolding, fits, NUMBER, StepRunner, type Bound, type Cell } from "./steps.ts";
+import { claimed, vectorValue } from "./vectors.ts";
 
 /** A string says why the rule can be neither proved nor tested. */
 export function claimOf(rule: Rule, model: Model): Claim | string {
@@ -47,7 +57,7 @@ export function claimOf(rule: Rule, model: Model): Claim | string {
       origin: rule.origin,
       span: rule.span,
       text: showRule(rule),
-      usesFloats: partsOf(rule.shape).some(({ type }) => isFloat(type)),
+      usesFloats: partsOf(rule.shape).some(({ type }) => isFloat(laneOf(type))),
       unknowns: [...formulas.unknowns.values()],
       given: formulas.given,
       checks: checks.filter(({ found, expected }) => !expected.some((each) => isSame(each, found))),
@@ -145,7 +155,9 @@ class RuleRun {
     const [{ type }] = expected;
     const result = this.bind(rule.value ?? { kind: "result" }, undefined);
     const found = runner.read(result, type);
-    const checks: Check[] = [{ what: "the result", found, expected, anyNan: leavesNanOpen(op) }];
+    const checks: Check[] = [
+      { what: "the result", found, expected, anyNan: leavesNanOpen(op) && isFloat(type) },
+    ];
     if (op >= Op.AbsoluteAddress && op <= Op.DynamicTlsAddress) {
       const wanted = VIAS[op - Op.AbsoluteAddress];
       const isRight =
@@ -196,13 +208,14 @@ class RuleRun {
       const bounds = (rule.guard ? nodesOf(rule.guard) : []).flatMap((node) =>
         node.kind === "constant" ? signedValue(node) : [],
       );
-      const value = formulas.unknown(name, type, (sampler) => {
+      const value = formulas.unknown(name, claimed(type), (sampler) => {
         if (bounds.length > 0 && sampler.oneIn(2))
           return sampler.pick(bounds) + sampler.pick([-1n, 0n, 0n, 1n, sampler.bits(8), -sampler.bits(8)]);
         return immediate
           ? sampler.between(immediate.min, immediate.max, immediate.align)
           : sampler.value(type);
       });
+      if (isVector(type)) return this.define(name, value, cellHolding(value));
       const number = formulas.resize(value, NUMBER, type === I1 ? Op.ZExt : Op.SExt);
       if (immediate !== undefined) formulas.assume(fits(formulas, number, immediate));
       this.define(name, number, { kind: "number", value: number });
@@ -295,7 +308,7 @@ class RuleRun {
       return goTo(input(0, word));
     if (op === Op.Return && link) return goTo(runner.read(runner.register(link), word));
     if (op === Op.Store)
-      expected.stores.push({ guard: formulas.yes, value: input(0, type), address: input(1, word) });
+      expected.stores.push({ guard: formulas.yes, value: input(0, claimed(type)), address: input(1, word) });
     else if (op === Op.Fence || op === Op.Trap)
       expected.raise(op === Op.Fence ? "fence" : "trap", formulas.yes);
     else if (isComparingBranch(op))
@@ -304,7 +317,7 @@ class RuleRun {
         input(2, word),
         runner.end,
       );
-    else if (op === Op.FMulAdd)
+    else if (op === Op.FMulAdd && !isVector(type))
       return meaningsOfMulAdd(
         formulas,
         type,
@@ -365,9 +378,12 @@ class RuleRun {
     return formulas.resize(formulas.insert(above, value, 0), type);
   }
 
-  private valueOf({ op, type, source, inputs }: Operation): Expression {
+  private valueOf(shape: Operation): Expression {
     const { formulas, model } = this;
+    const { op, source, inputs } = shape;
     const input = (index: number, as: Type): Expression => this.valueAt(inputs[index], as);
+    if (isVector(shape.type) && op < Op.Concat) return vectorValue(formulas, shape, model.word, input);
+    const type = claimed(shape.type);
     if (op === Op.Copy || op === Op.Constant) return input(0, type);
     if (isLoad(op)) {
       const loaded = this.expected.load(formulas.yes, input(0, model.word), op === Op.Load ? type : source);

@@ -6,6 +6,7 @@ import { Op } from "../../backend/target/operations.ts";
 import { bitsOf, I64, integerType, type Type } from "../../backend/target/types.ts";
 import { placementOf } from "../compiler/classes.ts";
 import { stateRegisters } from "../emit/simulator.ts";
+import { withoutVectors } from "../language/lanes.ts";
 import { childrenOf, type Expression } from "../language/tree.ts";
 import type { Relocation } from "../model/machine-code.ts";
 import type {
@@ -13,6 +14,7 @@ import type {
   Fill,
   Immediate,
   Instruction,
+  Mode,
   Model,
   Operand,
   Register,
@@ -71,6 +73,7 @@ interface Placed {
   /** What happens first: each operand that is read and written gets its old value. */
   readonly copies: (readonly [to: Bound, from: Bound])[];
   readonly at: number;
+  readonly mode: Mode | undefined;
 }
 
 export class StepRunner {
@@ -192,7 +195,7 @@ export class StepRunner {
     from: number,
   ): void {
     let at = from;
-    for (const { instruction, arguments: all } of steps) {
+    for (const { instruction, arguments: all, mode } of steps) {
       const operands = all.map((argument, index) =>
         bind(argument.kind === "tied" ? argument.output : argument, instruction.operands[index]),
       );
@@ -201,8 +204,10 @@ export class StepRunner {
           ? [[operands[index], bind(argument.input, instruction.operands[index])] as const]
           : [],
       );
-      if (instruction.expansion === undefined) this.placed.push({ instruction, operands, copies, at });
+      const first = this.placed.length;
+      if (instruction.expansion === undefined) this.placed.push({ instruction, operands, copies, at, mode });
       else this.expand(instruction, instruction.expansion, operands, copies, at);
+      this.placed[first] = { ...this.placed[first], mode };
       at += instruction.bytes;
     }
   }
@@ -249,11 +254,13 @@ export class StepRunner {
 
   /** Returns where among the steps control goes next, each with its condition. */
   private execute(
-    { instruction, operands, copies, at }: Placed,
+    { instruction, operands, copies, at, mode }: Placed,
     reached: Expression,
   ): [number, Expression][] {
     const { formulas, outcome, model } = this;
-    const { effects } = instruction;
+    const effects = instruction.effects && withoutVectors(instruction.effects);
+    for (const [register, value] of mode?.state ?? [])
+      this.register(register).write(formulas.number(integerType(register.bits), value));
     if (effects === undefined) this.obstacle = `'${instruction.name}' has no meaning`;
     for (const [to, from] of copies) {
       if (to.kind === "cell")
@@ -287,6 +294,7 @@ export class StepRunner {
     let falls = reached;
     for (const effect of effects ?? []) {
       const guard = effect.guard ? formulas.all(reached, valueOf(effect.guard, reached)) : reached;
+      if (guard.kind === "constant" && guard.value === 0n && effect.guard) continue;
       if (effect.kind === "event") outcome.raise(effect.event, guard);
       else if (effect.kind === "store") {
         const store = { guard, address: valueOf(effect.address, guard), value: valueOf(effect.value, guard) };
@@ -397,6 +405,7 @@ export class StepRunner {
       if (node.kind !== "apply") return leaf(node);
       if (node.op === Op.Select) {
         const test = visit(node.inputs[0], under);
+        if (test.kind === "constant") return visit(node.inputs[test.value ? 1 : 2], under);
         const [yes, no] = [test, formulas.not(test)].map((side, index) =>
           visit(node.inputs[index + 1], formulas.all(under, side)),
         );

@@ -4,7 +4,16 @@
  */
 import type { Diagnostics, Span } from "../../backend/diagnostics.ts";
 import { Op } from "../../backend/target/operations.ts";
-import { bitsOf, bytesOf, I8, isFloat, NO_TYPE, type Type, typeName } from "../../backend/target/types.ts";
+import {
+  bitsOf,
+  bytesOf,
+  I8,
+  isFloat,
+  isInteger,
+  NO_TYPE,
+  type Type,
+  typeName,
+} from "../../backend/target/types.ts";
 import { evaluate } from "../language/evaluate.ts";
 import type { Argument, Feature, Model, Register } from "../model/model.ts";
 import { excludedFrom, homeOf } from "./classes.ts";
@@ -14,6 +23,7 @@ import { Planner } from "./plan.ts";
 import { accepts, isGeneral } from "./rank.ts";
 import { showOperation, type Rule } from "./rules.ts";
 import { sampleConstants } from "./samples.ts";
+import { vectorOf } from "./vector-ways.ts";
 import { FLOATS, task, type Task } from "./ways.ts";
 
 export interface Gap {
@@ -141,8 +151,8 @@ function needsOf(model: Model, configuration: FeatureMask): Need[] {
     direct,
   });
   const moves = (type: Type): Need[] => {
-    const memory = `mem${isFloat(type) ? "" : bitsOf(type)}[rs1 + offset]`;
-    const what = isFloat(type) ? `an ${typeName(type)}` : "a word";
+    const memory = `mem${isInteger(type) ? bitsOf(type) : ""}[rs1 + offset]`;
+    const what = isInteger(type) ? "a word" : `${isFloat(type) ? "an" : "a"} ${typeName(type)}`;
     return [
       need(Op.Copy, type, `copy ${what} between registers`, "rd = rs1", true),
       need(Op.Load, type, `load ${what}`, `rd = ${memory}`, true),
@@ -158,7 +168,9 @@ function needsOf(model: Model, configuration: FeatureMask): Need[] {
   return [
     need(Op.Add, word, "add", "rd = rs1 + rs2", true),
     ...moves(word),
-    ...FLOATS.filter(isHeld).flatMap(moves),
+    ...[...FLOATS, vectorOf(model) ?? NO_TYPE]
+      .filter((type) => type !== NO_TYPE && isHeld(type))
+      .flatMap(moves),
     need(Op.Jump, NO_TYPE, "jump", "pc = target", true),
     need(Op.JumpIndirect, word, "jump to a computed address", "pc = rs1", true),
     need(

@@ -14,7 +14,16 @@ import {
   type Expression,
   type Variable,
 } from "../language/tree.ts";
-import type { Argument, Instruction, Model, Operand, Register, RegisterOperand } from "../model/model.ts";
+import type {
+  Argument,
+  Instruction,
+  Mode,
+  Model,
+  Operand,
+  Register,
+  RegisterOperand,
+} from "../model/model.ts";
+import { needsMode } from "../model/modes.ts";
 import { isAddressPart, withWholeAddresses } from "./addresses.ts";
 import { isReachable, isReliedOn, placementOf, whenHeld } from "./classes.ts";
 import { both, follows, maskOf } from "./conditions.ts";
@@ -37,18 +46,16 @@ export function deriveRules(model: Model): Rule[] {
     .filter((instruction) => isDerivable(instruction, model))
     .flatMap((instruction) => {
       const meaning = withWholeAddresses(instruction);
-      return pinningsOf(instruction, model).map((pins) => ({
-        instruction,
-        meaning,
-        pins,
-        weight: weightOf(instruction, pins),
-      }));
+      const modes = needsMode(instruction, model.modes) ? model.modes : [undefined];
+      return pinningsOf(instruction, model, modes[0] !== undefined).flatMap((pins) =>
+        modes.map((mode) => ({ instruction, meaning, pins, mode, weight: weightOf(instruction, pins) })),
+      );
     })
     .sort((a, b) => a.weight - b.weight);
   const rules: Rule[] = [];
   const known = new Map<string, Rule[]>();
-  for (const { instruction, meaning, pins } of attempts) {
-    for (const rule of new Derivation(model, instruction, meaning, pins).rules()) {
+  for (const { instruction, meaning, pins, mode } of attempts) {
+    for (const rule of new Derivation(model, instruction, meaning, pins, mode).rules()) {
       const twins = known.get(signatureOf(rule.shape)) ?? [];
       const serves = ({ condition, steps: [{ instruction: other }] }: Rule): boolean =>
         follows(maskOf(condition), maskOf(rule.condition)) &&
@@ -106,11 +113,16 @@ function isDerivable({ effects, operands, atomic }: Instruction, model: Model): 
   return operands.every((operand) => operand.kind === "immediate" || isReachable(model, operand));
 }
 
-function pinningsOf({ operands, effects = [] }: Instruction, model: Model): Pin[][] {
+/** An instruction that is tried in every mode is pinned only to its defaults, which keeps `gen` quick. */
+function pinningsOf({ operands, effects = [] }: Instruction, model: Model, byMode: boolean): Pin[][] {
   const jumps = effects.some(({ kind }) => kind === "jump");
   const links = jumps ? [...new Set(model.abis.flatMap(({ link }) => link ?? []))] : [];
   const choicesFor = (operand: Operand, index: number): Pin[] => {
     if (isAddressPart(operand)) return [FREE];
+    if (byMode) {
+      const value = operand.kind === "immediate" ? operand.immediate.default : undefined;
+      return [value === undefined ? FREE : { kind: "value", value }];
+    }
     if (operand.kind === "immediate") {
       const { names, numbers, min, max, nonzero, relative, default: usual } = operand.immediate;
       if (names.size > 0 && !numbers) {
@@ -156,6 +168,7 @@ class Derivation {
     private readonly instruction: Instruction,
     meaning: readonly Effect[],
     private readonly pins: readonly Pin[],
+    private readonly mode?: Mode,
   ) {
     this.effects = meaning.flatMap((effect) => this.specialise(effect) ?? []);
     this.shaper = new Shaper(model, (variable) => this.leafOf(variable));
@@ -221,7 +234,10 @@ class Derivation {
     if (leaf.kind === "register") {
       const register = this.model.registers.find(({ name }) => name === leaf.name);
       const assumed = new Set(this.model.abis.map(({ assumes }) => register && assumes.get(register)));
-      const value = register?.constant ?? (assumed.size === 1 ? [...assumed][0] : undefined);
+      const value =
+        register?.constant ??
+        (register && this.mode?.state.get(register)) ??
+        (assumed.size === 1 ? [...assumed][0] : undefined);
       return value === undefined ? leaf : constant(leaf.type, value, leaf.span);
     }
     if (leaf.kind !== "variable") return leaf;
@@ -419,7 +435,7 @@ class Derivation {
       operand.kind === "register" ? whenHeld(operand) : [],
     );
     const { span } = instruction;
-    const steps = [{ instruction, arguments: all, labels: [], span }];
+    const steps = [{ instruction, arguments: all, labels: [], mode: this.mode, span }];
     const condition = both(instruction.condition, ...held);
     return [
       {
@@ -457,7 +473,9 @@ class Derivation {
       : undefined;
     if (operand.kind === "immediate" || operand.access === "in") return input;
     const output: Argument = name === result ? { kind: "result" } : { kind: "temporary", index };
-    return operand.access === "inout" ? input && { kind: "tied", input, output } : output;
+    if (operand.access === "inout") return input && { kind: "tied", input, output };
+    // What an output held before is unknown.
+    return input ? undefined : output;
   }
 }
 

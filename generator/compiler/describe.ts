@@ -1,7 +1,7 @@
 /** What a target comes to, as text for people to review: the snapshots of a spec. One fact stands on one line. */
 import { Diagnostics } from "../../backend/diagnostics.ts";
 import { Extension, HUGE, ODD, Way } from "../../backend/target/legalization.ts";
-import { Op } from "../../backend/target/operations.ts";
+import { isConversion, isLoad, Op } from "../../backend/target/operations.ts";
 import { NO_TYPE, typeName } from "../../backend/target/types.ts";
 import { describeBanks } from "../banks/describe.ts";
 import type { Condition, Encoding, Instruction, Model, Operand, Register } from "../model/model.ts";
@@ -127,7 +127,7 @@ function describePlan(model: Model, rules: readonly Rule[]): string[] {
       ({ mask, method }) => describeMethod(method) + when(conditionOf(mask, model.features)).slice(1),
     );
     const name = showOperation(op, type, source).replace(`.i${HUGE}`, ".wider").replace(`.i${ODD}`, ".odd");
-    const isConstantShift = op <= Op.AShr && source !== NO_TYPE;
+    const isConstantShift = source !== NO_TYPE && !isConversion(op) && !isLoad(op);
     return ways.length === 0 || op > Op.BranchSle || isConstantShift
       ? []
       : `${name}: ${ways.join(", else ")}`;

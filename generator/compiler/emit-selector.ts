@@ -12,6 +12,7 @@ import { signedValue, type Expression } from "../language/tree.ts";
 import type { Argument, Composite, Model, Operand, Register, Step } from "../model/model.ts";
 import { addressPartsOf } from "./addresses.ts";
 import { excludedFrom, placementOf } from "./classes.ts";
+import { intrinsicsTable } from "./intrinsics.ts";
 import { harmsOf } from "./late.ts";
 import { importsFor, textOf, typeCode, type Names } from "./names.ts";
 import { addressInput, commutations, isRepeatable } from "./rank.ts";
@@ -70,6 +71,8 @@ export function selectorModule(model: Model, rules: readonly Rule[], names: Name
     ]),
     ...trees,
     ...model.composites.flatMap((composite) => modeFor(composite, names)),
+    intrinsicsTable(model, names),
+    modesTable(model, names, new RuleWriter(model, names, rules[0], [])),
     constantOf("addressMode", "AddressMode | undefined", [loaded ? modeName(loaded) : "undefined"]),
   ];
   const modules = {
@@ -89,6 +92,20 @@ export function selectorModule(model: Model, rules: readonly Rule[], names: Name
       ...statements,
     ],
   };
+}
+
+function modesTable({ modes }: Model, names: Names, writer: RuleWriter): string {
+  const state = [...new Set(modes.flatMap((mode) => [...mode.state.keys()]))];
+  const entries = modes.map(
+    ({ name, steps }) => `(m) => { ${steps.map((step) => writer.step(step)).join(" ")} }, // ${name}`,
+  );
+  const fields = [
+    `state: [${state.map((register) => names.register(register)).join(", ")}],`,
+    "enter: [",
+    ...indented(entries),
+    "],",
+  ];
+  return constantOf("modes", "Modes", ["{", ...indented(fields), "}"]);
 }
 
 function modeFor(composite: Composite, names: Names): GeneratedModule["statements"] {
@@ -138,7 +155,7 @@ function hasResult(op: Op): boolean {
 
 function inputsOf({ op, inputs }: Operation, path: string, inst: string): string[] {
   return inputs.map(
-    (_, index) => `const ${path}${"abc"[index]} = m.at(${inst}, ${index + (hasResult(op) ? 1 : 0)});`,
+    (_, index) => `const ${path}${"abcd"[index]} = m.at(${inst}, ${index + (hasResult(op) ? 1 : 0)});`,
   );
 }
 
@@ -217,7 +234,7 @@ class RuleWriter {
       ([, a], [, b]) => Number(a.kind === "operation") - Number(b.kind === "operation"),
     );
     for (const [index, input] of ordered)
-      this.match(input, path + "abc"[index], inAddress || index === addressInput(op));
+      this.match(input, path + "abcd"[index], inAddress || index === addressInput(op));
   }
 
   private match(shape: Shape, path: string, inAddress: boolean): void {
@@ -229,7 +246,7 @@ class RuleWriter {
       return leafTests(shape, path, this.rule.shape.op).forEach((test) => this.require(test));
     }
     const { op, type, source } = shape;
-    const inst = `${path}${Op[op]}${typeCode(type).replace(/\W/g, "")}${source === NO_TYPE ? "" : typeCode(source).replace(/\W/g, "")}`;
+    const inst = `${path}${Op[op]}${[type, source].map((each) => (each === NO_TYPE ? "" : typeName(each).toUpperCase())).join("")}`;
     const absorb = isRepeatable(op, this.rule, inAddress) ? "absorbShared" : "absorb";
     this.tests.push({
       before: [`const ${inst} = m.${absorb}(${path}, Op.${Op[op]}, ${typeCode(type)}, ${typeCode(source)});`],
@@ -243,7 +260,7 @@ class RuleWriter {
     return `m.bigint(${leaf.kind === "variable" ? this.paths.get(leaf.name) : ""})`;
   }
 
-  private step({ instruction, arguments: all }: Step): string {
+  step({ instruction, arguments: all, mode }: Step): string {
     const { operands } = instruction;
     const outputs = all.map((argument, index) =>
       this.argument(argument.kind === "tied" ? argument.output : argument, operands[index]),
@@ -251,7 +268,8 @@ class RuleWriter {
     const oldValues = all.flatMap((argument, index) =>
       argument.kind === "tied" ? this.argument(argument.input, operands[index]) : [],
     );
-    return `build.${this.names.builders[instruction.id]}(${["m", ...outputs, ...oldValues].join(", ")});`;
+    const call = `build.${this.names.builders[instruction.id]}(${["m", ...outputs, ...oldValues].join(", ")})`;
+    return mode ? `m.inMode(${call}, ${mode.id} /* ${mode.name} */);` : `${call};`;
   }
 
   private argument(argument: Argument, operand: Operand | undefined): string {

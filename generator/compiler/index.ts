@@ -2,6 +2,7 @@
 import type { Diagnostics } from "../../backend/diagnostics.ts";
 import { Trait } from "../../backend/target/compiler.ts";
 import { Op } from "../../backend/target/operations.ts";
+import { NO_TYPE } from "../../backend/target/types.ts";
 import { banksModule } from "../banks/emit.ts";
 import type { GeneratedModule } from "../emit/module.ts";
 import { constantOf, indented } from "../emit/structures.ts";
@@ -20,6 +21,7 @@ import { Planner } from "./plan.ts";
 import { propertiesOf } from "./properties.ts";
 import { isGeneral } from "./rank.ts";
 import { rulesOf, type Rule } from "./rules.ts";
+import { vectorOf } from "./vector-ways.ts";
 
 export function compilerModules(model: Model, diagnostics: Diagnostics): GeneratedModule[] {
   const names = new Names(model);
@@ -56,6 +58,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
         `name: ${JSON.stringify(model.name)},`,
         `bigEndian: ${model.bigEndian},`,
         `word: ${typeCode(model.word)},`,
+        `vector: ${typeCode(vectorOf(model) ?? NO_TYPE)},`,
         `unalignedAccess: ${model.unalignedAccess},`,
         ...["alignments: [", ...indented(alignmentLines(model, names)), "],"],
         `operators: [${model.operators.map((operator) => JSON.stringify(operator)).join(", ")}],`,
@@ -66,6 +69,8 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
         `sizeFeature: ${names.checks({ requires: model.features.slice(-1), unless: [] }, "")[0].slice(1, -1)},`,
         ...[
           "addressMode",
+          "intrinsics",
+          "modes",
           "registers",
           "classes",
           "banks",
@@ -87,7 +92,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
     "./itineraries.ts": { values: ["itineraries"] },
     "./legalization.ts": { values: ["plan"] },
     "./registers.ts": { values: ["classes", "list", "Reg", "registers"] },
-    "./selector.ts": { values: ["addressMode", "select"] },
+    "./selector.ts": { values: ["addressMode", "intrinsics", "modes", "select"] },
   };
   return {
     name: "compiler",

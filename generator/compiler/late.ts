@@ -4,7 +4,7 @@
  */
 import type { Diagnostics } from "../../backend/diagnostics.ts";
 import { isComparingBranch, Op } from "../../backend/target/operations.ts";
-import { isFloat, NO_TYPE } from "../../backend/target/types.ts";
+import { isFloat, isVector, NO_TYPE } from "../../backend/target/types.ts";
 import type { Instruction, Model, Register } from "../model/model.ts";
 import { restsInMemory } from "./classes.ts";
 import { follows, maskOf } from "./conditions.ts";
@@ -44,7 +44,7 @@ export function harmsOf(model: Model, rules: readonly Rule[]): Map<Rule, Registe
 function isLate({ shape: { op, type, inputs } }: Rule, model: Model): boolean {
   if (inputs.some(({ kind }) => kind === "operation") || op === Op.Pop) return false;
   if (![Op.Copy, Op.Load, Op.Store, Op.Add].includes(op)) return op >= Op.Constant && op <= Op.GotAddress;
-  return type === model.word || (isFloat(type) && !restsInMemory(model, type));
+  return type === model.word || isVector(type) || (isFloat(type) && !restsInMemory(model, type));
 }
 
 /** Each harmful rule needs one to fall back on, and may not overwrite what the allocator hands out. */

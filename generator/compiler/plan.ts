@@ -5,12 +5,13 @@
  */
 import { BY_CONSTANT, BY_ONE, Way } from "../../backend/target/legalization.ts";
 import { isComparison, Op } from "../../backend/target/operations.ts";
-import { type Type } from "../../backend/target/types.ts";
+import { isVector, type Type } from "../../backend/target/types.ts";
 import type { Model } from "../model/model.ts";
 import { restsInMemory } from "./classes.ts";
 import { follows, isPossible, maskOf, type FeatureMask } from "./conditions.ts";
 import { accepts, costOf, isGeneral } from "./rank.ts";
 import type { Rule, Shape } from "./rules.ts";
+import { partialTasksOf, vectorCandidates } from "./vector-ways.ts";
 import {
   type Candidate,
   candidatesFor,
@@ -56,9 +57,13 @@ export class Planner {
       const entry = this.entry(task);
       return candidatesFor(task, word, floats).map((candidate) => [entry, candidate] as const);
     });
+    for (const [task, candidate] of vectorCandidates(model, rules))
+      this.candidates.push([this.entry(task), candidate]);
     for (const rule of rules.filter(isGeneral))
       this.supply(rule.shape, maskOf(rule.condition), Math.max(costOf(rule), 0.01));
     for (const rule of rules) {
+      for (const task of partialTasksOf(rule))
+        this.supply(task, maskOf(rule.condition), Math.max(costOf(rule), 0.01));
       for (const source of constantShiftsOf(rule))
         this.supply({ ...rule.shape, source }, maskOf(rule.condition), costOf(rule));
     }
@@ -153,7 +158,8 @@ function taskInMemory({ shape, guard }: Rule, model: Model): Task | undefined {
 /** Which of `BY_ONE` and `BY_CONSTANT` a rule supplies. */
 function constantShiftsOf({ shape: { op, type, inputs }, guard }: Rule): Type[] {
   const [value, amount] = inputs;
-  if (op < Op.Shl || op > Op.AShr || guard !== undefined || value.kind !== "register") return [];
+  if (isVector(type) || op < Op.Shl || op > Op.AShr || guard !== undefined || value.kind !== "register")
+    return [];
   const takes = (bits: number): boolean =>
     amount.kind === "literal"
       ? amount.value === BigInt(bits)

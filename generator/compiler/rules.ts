@@ -113,8 +113,12 @@ export function showArgument(argument: Argument): string {
 }
 
 export function showSteps(steps: readonly Step[]): string {
-  const show = ({ instruction, arguments: all, labels }: Step): string =>
-    [...labels.map((label) => `${label}:`), instruction.name, all.map(showArgument).join(", ")]
+  const show = ({ instruction, arguments: all, labels, mode }: Step): string =>
+    [
+      ...(mode ? [mode.name] : labels).map((label) => `${label}:`),
+      instruction.name,
+      all.map(showArgument).join(", "),
+    ]
       .join(" ")
       .trimEnd();
   return steps.map(show).join("; ");

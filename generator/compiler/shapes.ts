@@ -12,7 +12,17 @@ import {
   keepsLowBits,
   Op,
 } from "../../backend/target/operations.ts";
-import { bitsOf, F32, I1, isFloat, NO_TYPE, type Type } from "../../backend/target/types.ts";
+import {
+  bitsOf,
+  F32,
+  I1,
+  isFloat,
+  isInteger,
+  isVector,
+  laneOf,
+  NO_TYPE,
+  type Type,
+} from "../../backend/target/types.ts";
 import { isShift } from "../language/builtins.ts";
 import {
   type Apply,
@@ -25,6 +35,7 @@ import {
 import type { Model } from "../model/model.ts";
 import type { Leaf, Literal, Operation, Shape } from "./rules.ts";
 import { isApply, isValue, same, simplify } from "./simplify.ts";
+import { asVectorRoot, involvesVector, vectorShapes } from "./vector-shapes.ts";
 
 export interface Root {
   readonly shape: Operation;
@@ -55,24 +66,30 @@ export class Shaper {
   /** The operations whose result is `value`, and no wider. */
   exactly(value: Expression): Operation[] {
     const roots = this.whole(value).flatMap((shape) => this.asRoot(shape) ?? []);
+    if (isVector(value.type) || involvesVector(value)) return roots.map(asVectorRoot);
     return roots.filter(({ op, type }) => (isComparison(op) ? I1 : type) === value.type);
   }
 
   /** The operations whose result is `value`, or the part of it that it extends. */
   roots(value: Expression): Root[] {
     const roots = this.exactly(value).map((shape) => ({ shape, extension: Extension.Any }));
-    if (!isApply(value, Op.SExt, Op.ZExt) || value.inputs[0].kind === "load") return roots;
+    if (!isApply(value, Op.SExt, Op.ZExt) || value.inputs[0].kind === "load" || isVector(value.type))
+      return roots;
     const [narrow] = value.inputs;
     const extension =
       value.type !== this.word ? Extension.Any : value.op === Op.SExt ? Extension.Sign : Extension.Zero;
     const parts = this.exactly(narrow).filter(({ op }) => op !== Op.Copy);
-    return [...roots, ...parts.map((shape) => ({ shape, extension }))];
+    return [
+      ...roots,
+      ...parts.map((shape) => ({ shape, extension: isVector(shape.type) ? Extension.Any : extension })),
+    ];
   }
 
   /** The same for a narrow `value` that is written with zeros above it. */
   clearingRoots(value: Expression): Root[] {
     const whole = simplify(apply(Op.ZExt, this.word, [value], value.span));
     const inner = isApply(whole, Op.ZExt) ? whole.inputs[0] : whole;
+    if (involvesVector(inner)) return this.roots(inner);
     // Extending a computed value needs no rule, as `combine` knows that it is extended already.
     if (inner.kind === "apply" && inner.op !== Op.SExt)
       return this.exactly(inner).map((shape) => ({ shape, extension: Extension.Zero }));
@@ -138,7 +155,7 @@ export class Shaper {
   }
 
   private combine(op: Op, type: Type, choices: readonly (readonly Shape[])[], source = NO_TYPE): Operation[] {
-    if ([type, source].some((each) => !isFloat(each) && each > this.word)) return [];
+    if ([type, source].some((each) => isInteger(each) && each > this.word)) return [];
     const products = choices.reduce<Shape[][]>(
       (all, shapes) => all.flatMap((so) => shapes.map((shape) => [...so, shape])),
       [[]],
@@ -166,7 +183,7 @@ export class Shaper {
           ? this.shapes(node.value, type)
           : this.highBits(node.value, node.low, node.type);
       case "apply":
-        return this.applied(node, type);
+        return involvesVector(node) ? vectorShapes(node, this, this.word) : this.applied(node, type);
       default:
         return [];
     }
@@ -212,6 +229,7 @@ export class Shaper {
 
   private extended({ op, inputs: [narrow] }: Apply, type: Type): Shape[] {
     if (narrow.type >= type) return this.shapes(narrow, type);
+    if (involvesVector(narrow)) return [];
     if (type > this.word) return [];
     const whole = narrow.kind === "slice" && narrow.low === 0 ? narrow.value : narrow;
     const field = whole.kind === "variable" ? this.leafOf(whole) : undefined;
@@ -267,7 +285,7 @@ export class Shaper {
 }
 
 /** Whether machine IR leaves the result of `node` open whenever `test` is `outcome`. */
-function isOpenWhen(test: Expression, node: Expression, outcome: boolean): boolean {
+export function isOpenWhen(test: Expression, node: Expression, outcome: boolean): boolean {
   if (isApply(test, outcome ? Op.Or : Op.And))
     return test.inputs.every((part) => isOpenWhen(part, node, outcome));
   if (isApply(node, Op.FToSigned, Op.FToUnsigned)) {
@@ -284,13 +302,14 @@ function isOpenWhen(test: Expression, node: Expression, outcome: boolean): boole
   return same(test.inputs[0], node.inputs[1]) && isValue(test.inputs[1], 0n);
 }
 
-function hasUsualRounding({ op, rounding, type, inputs: [input] }: Apply): boolean {
+export function hasUsualRounding({ op, rounding, type, inputs: [input] }: Apply): boolean {
   if (rounding === undefined) return true;
   if (rounding.kind !== "constant" || rounding.value > Rounding.NearestAway) return false;
   const exact =
     op === Op.FConvert
-      ? type > input.type
-      : (op === Op.SignedToF || op === Op.UnsignedToF) && input.type <= (type === F32 ? 24 : 53);
+      ? bitsOf(type) > bitsOf(input.type)
+      : (op === Op.SignedToF || op === Op.UnsignedToF) &&
+        laneOf(input.type) <= (laneOf(type) === F32 ? 24 : 53);
   const usual = op === Op.FToSigned || op === Op.FToUnsigned ? Rounding.TowardZero : Rounding.NearestEven;
   return exact || Number(rounding.value) === usual;
 }

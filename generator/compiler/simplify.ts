@@ -1,6 +1,6 @@
 /** Algebra on meanings, so that rules follow from what an instruction computes and not from how that is written. */
 import { isIntegerComparison, Op, oppositeSwapped } from "../../backend/target/operations.ts";
-import { bitsOf, I1 } from "../../backend/target/types.ts";
+import { bitsOf, I1, isVector, laneCount } from "../../backend/target/types.ts";
 import { evaluateNode } from "../language/evaluate.ts";
 import {
   apply,
@@ -32,6 +32,7 @@ export function isApply<T extends Op>(
 }
 
 export function isValue(node: Expression, value: bigint): boolean {
+  if (node.kind === "apply" && node.op === Op.Splat) return isValue(node.inputs[0], value);
   return node.kind === "constant" && node.value === BigInt.asUintN(bitsOf(node.type), value);
 }
 
@@ -75,7 +76,7 @@ function simplifyApply(node: Apply): Expression | undefined {
       return without(1n);
     case Op.Xor:
       if (type === I1 && isValue(b, 1n)) return opposite(a);
-      return same(a, b) ? constant(type, 0n, span) : without(0n);
+      return same(a, b) && !isVector(type) ? constant(type, 0n, span) : without(0n);
     case Op.Sub:
     case Op.Shl:
     case Op.LShr:
@@ -84,7 +85,10 @@ function simplifyApply(node: Apply): Expression | undefined {
     case Op.Rotr:
       return isValue(b, 0n) ? a : undefined;
     case Op.Select:
-      if (a.kind === "constant") return a.value === 0n ? c : b;
+      if (a.kind === "constant" && (a.type === I1 || a.value === 0n)) return a.value === 0n ? c : b;
+      // Otherwise it has a bit for each lane.
+      if (isVector(type))
+        return a.kind === "constant" && BigInt.asIntN(laneCount(type), a.value) === -1n ? b : undefined;
       return isValue(b, 1n) && isValue(c, 0n)
         ? type === I1
           ? a

@@ -2,12 +2,13 @@
 import { fail, type Diagnostics } from "../../backend/diagnostics.ts";
 import { Extension } from "../../backend/target/legalization.ts";
 import { isComparison, Op } from "../../backend/target/operations.ts";
-import { isFloat } from "../../backend/target/types.ts";
+import { isFloat, isVector } from "../../backend/target/types.ts";
 import type { Expression } from "../language/tree.ts";
 import { ADDRESSING, type Argument, type Model, type Pattern } from "../model/model.ts";
 import { addressPartsOf } from "./addresses.ts";
 import { isReachable, placementOf, whenHeld } from "./classes.ts";
 import { both, isPossible, maskOf } from "./conditions.ts";
+import { intrinsicNames } from "./intrinsics.ts";
 import { partsOf, type Operation, type Rule } from "./rules.ts";
 import { operation, Shaper } from "./shapes.ts";
 import { isApply, simplify } from "./simplify.ts";
@@ -60,7 +61,7 @@ function rulesFor(pattern: Pattern, model: Model): Rule[] {
   }));
 }
 
-function shapesOf({ match, variables, steps }: Pattern, model: Model): Operation[] {
+function shapesOf({ match, intrinsic, variables, steps }: Pattern, model: Model): Operation[] {
   const shaper = new Shaper(model, ({ name }) => {
     const variable = variables.get(name) ?? { kind: "register" };
     if (variable.kind === "constant") return { kind: "constant", name, immediate: variable.immediate };
@@ -74,6 +75,14 @@ function shapesOf({ match, variables, steps }: Pattern, model: Model): Operation
     if (variable.kind === "register") return { ...variable, name };
     return { kind: variable.kind, name, immediate: variable.kind === "block" ? field?.immediate : undefined };
   });
+  if (intrinsic && match.kind === "apply") {
+    const id = {
+      kind: "literal",
+      type: model.word,
+      value: BigInt(intrinsicNames(model).indexOf(intrinsic.name)),
+    } as const;
+    return [operation(match.op, model.word, [id, ...match.inputs.flatMap((input) => shaper.whole(input))])];
+  }
   if ("guard" in match) return shaper.effect({ ...match, guard: match.guard && simplify(match.guard) });
   const symbols = [...variables].filter(([, variable]) => variable.kind === "symbol");
   if (symbols.length === 0) {
@@ -113,7 +122,8 @@ function checkClasses({ steps, variables }: Pattern, model: Model): void {
 
 /** What the instruction that writes the result is known to leave above it. */
 function extensionOf({ steps, match }: Pattern, shape: Operation, model: Model): Extension {
-  if ("guard" in match || isFloat(match.type) || match.type >= model.word) return Extension.Any;
+  if ("guard" in match || isVector(shape.type) || isFloat(match.type) || match.type >= model.word)
+    return Extension.Any;
   for (const { instruction, arguments: all } of steps) {
     const operand =
       instruction.operands[

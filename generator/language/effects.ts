@@ -1,10 +1,10 @@
 /** Turns the statements of a meaning into a flat list of guarded effects. */
 import { fail, nearestMatch } from "../../backend/diagnostics.ts";
 import { Op } from "../../backend/target/operations.ts";
-import { bitsOf, I1, typeName } from "../../backend/target/types.ts";
+import { bitsOf, I1, isVector, typeName } from "../../backend/target/types.ts";
 import type { Statement, Syntax } from "./parser.ts";
 import { apply, constant, EVENTS, type Action, type Effect, type Expression } from "./tree.ts";
-import { memoryType, termOf, typeExpression, type Scope } from "./typer.ts";
+import { coerce, memoryType, termOf, typeExpression, type Scope } from "./typer.ts";
 
 export function typeEffects(statements: readonly Statement[], outer: Scope, guard?: Expression): Effect[] {
   const effects: Effect[] = [];
@@ -83,8 +83,12 @@ function assignment(target: Syntax, value: Syntax, scope: Scope): Action {
   }
   if (binding.kind !== "variable" || binding.type === undefined) fail(span, `'${name}' cannot be assigned`);
   if (binding.access === "in") fail(span, `'${name}' is an input`, { fix: "declare it 'out' or 'inout'" });
-  const { kind, type } = binding;
-  return { kind: "write", target: { kind, name, type, span }, value: typeExpression(value, scope, type) };
+  const term = termOf(value, scope);
+  // A register that holds one kind of vector takes any other that fits.
+  const fits =
+    isVector(binding.type) && term.type && isVector(term.type) && bitsOf(term.type) <= bitsOf(binding.type);
+  const type = (fits && term.type) || binding.type;
+  return { kind: "write", target: { kind: binding.kind, name, type, span }, value: coerce(term, type) };
 }
 
 function event(syntax: Syntax): Action {

@@ -1,7 +1,7 @@
 /** Evaluates integer expressions. Values are unsigned bit patterns. */
 import { foldInteger, isFoldable } from "../../backend/target/fold.ts";
 import { Op } from "../../backend/target/operations.ts";
-import { bitsOf } from "../../backend/target/types.ts";
+import { bitsOf, isVector } from "../../backend/target/types.ts";
 import { childrenOf, nodesOf, type Expression } from "./tree.ts";
 
 /** Gives a value to the nodes that `evaluateNode` cannot: variables, state, loads and float operations. */
@@ -23,7 +23,7 @@ export function evaluateNode(node: Expression, [a, b = 0n, c]: readonly bigint[]
   const bits = bitsOf(node.type);
   if (node.kind === "constant") return node.value;
   if (node.kind === "slice") return BigInt.asUintN(bits, a >> BigInt(node.low));
-  if (node.kind !== "apply") return undefined;
+  if (node.kind !== "apply" || isVector(node.type) || isVector(node.inputs[0].type)) return undefined;
   const inputBits = bitsOf(node.inputs[0].type);
   switch (node.op) {
     case Op.Select:

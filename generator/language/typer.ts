@@ -5,11 +5,22 @@
 import { fail, nearestMatch, UserError, type Span } from "../../backend/diagnostics.ts";
 import { isComparison, Op } from "../../backend/target/operations.ts";
 import * as types from "../../backend/target/types.ts";
-import { bitsOf, I1, integerType, isFloat, typeName, type Type } from "../../backend/target/types.ts";
+import {
+  bitsOf,
+  I1,
+  integerType,
+  isFloat,
+  isVector,
+  laneCount,
+  laneOf,
+  typeName,
+  type Type,
+} from "../../backend/target/types.ts";
 import { BUILTINS, isShift, OPERATORS, SPECIAL_FORMS, type Builtin, type Domain } from "./builtins.ts";
 import { evaluate } from "./evaluate.ts";
 import type { Syntax } from "./parser.ts";
 import { apply, constant, type Expression } from "./tree.ts";
+import { laneCondition, lanePosition, splat, VECTOR_FORMS, vectorCall, vectorOperation } from "./vectors.ts";
 
 /** What a name stands for. */
 export type Binding =
@@ -94,7 +105,9 @@ export function termOf(syntax: Syntax, scope: Scope): Term {
 export function coerce(term: Term, type: Type): Expression {
   if (term.type === undefined || term.type === type) return term.at(type);
   let fix = "convert it with bits(), float() or fconvert()";
-  if (!isFloat(type) && !isFloat(term.type)) {
+  if (isVector(type)) fix = `reinterpret it with ${typeName(type)}(), or repeat a scalar with splat()`;
+  else if (isVector(term.type)) fix = "take a lane with [0], or all its bits with bits()";
+  else if (!isFloat(type) && !isFloat(term.type)) {
     fix = term.type < type ? "widen it with sext() or zext()" : `take its low bits with [${type - 1}:0]`;
   }
   fail(term.span, `expected ${typeName(type)}, but this is ${typeName(term.type)}`, { fix });
@@ -108,12 +121,12 @@ export function memoryType(syntax: Syntax): Type | "flexible" | undefined {
   return name === undefined ? undefined : types.parseType(name[0] === "f" ? name : `i${name}`);
 }
 
-function fixed(node: Expression): Term {
+export function fixed(node: Expression): Term {
   return { type: node.type, span: node.span, at: () => node };
 }
 
 /** Builds once for each type, so that a term used twice is one shared node. */
-function open(type: Type | undefined, span: Span, build: (type: Type) => Expression): Term {
+export function open(type: Type | undefined, span: Span, build: (type: Type) => Expression): Term {
   if (type !== undefined) return fixed(build(type));
   const built = new Map<Type, Expression>();
   const at = (wanted: Type): Expression => {
@@ -125,14 +138,19 @@ function open(type: Type | undefined, span: Span, build: (type: Type) => Express
 }
 
 function requireDomain(type: Type, domain: Domain, span: Span, what: string): void {
-  if (isFloat(type) === (domain === "float")) return;
+  if (isFloat(laneOf(type)) === (domain === "float")) return;
   fail(span, `${what} ${domain === "float" ? "a float" : "an integer"}, not ${typeName(type)}`, {
     fix: "floats have their own functions, such as fadd() and flt(); bits() and float() reinterpret a value",
   });
 }
 
+/** A flexible number. Where it meets a vector, it stands in every lane. */
+function inEveryLane(span: Span, build: (type: Type) => Expression): Term {
+  return open(undefined, span, (type) => (isVector(type) ? splat(type, build(laneOf(type))) : build(type)));
+}
+
 function literal(value: bigint, span: Span, parameter?: string): Term {
-  return open(undefined, span, (type) => {
+  return inEveryLane(span, (type) => {
     requireDomain(type, "integer", span, "a number is");
     if (BigInt.asUintN(type, value) !== value && BigInt.asIntN(type, value) !== value) {
       fail(span, `${value} does not fit in ${typeName(type)}`);
@@ -171,11 +189,11 @@ class Typer {
         return this.integers(Op.Xor, [operand, literal(-1n, span)], span, scope);
       }
       case "choice": {
-        const test = coerce(this.term(syntax.test, scope), I1);
-        const [yes, no] = [this.term(syntax.yes, scope), this.term(syntax.no, scope)];
-        return open(yes.type ?? no.type, span, (type) =>
-          apply(Op.Select, type, [test, coerce(yes, type), coerce(no, type)], span),
-        );
+        const [test, yes, no] = [syntax.test, syntax.yes, syntax.no].map((part) => this.term(part, scope));
+        return open(yes.type ?? no.type, span, (type) => {
+          const condition = isVector(type) ? laneCondition(test, type, scope.word) : coerce(test, I1);
+          return apply(Op.Select, type, [condition, coerce(yes, type), coerce(no, type)], span);
+        });
       }
     }
   }
@@ -197,8 +215,9 @@ class Typer {
         if (binding.access === "out") {
           fail(span, `'${name}' is an output, so it has no value to read`, { fix: "declare it 'inout'" });
         }
-        return open(binding.type, span, (type) => {
-          if (binding.type === undefined) requireDomain(type, "integer", span, `'${name}' is`);
+        if (binding.type !== undefined) return fixed({ kind: "variable", name, type: binding.type, span });
+        return inEveryLane(span, (type) => {
+          requireDomain(type, "integer", span, `'${name}' is`);
           return { kind: "variable", name, type, span };
         });
       default:
@@ -216,8 +235,18 @@ class Typer {
         return { kind: "load", type, address, span };
       });
     }
-    const value = this.settled(syntax.base, scope, "integer", "a slice takes");
+    const base = this.term(syntax.base, scope);
     const high = Number(constantValue(syntax.high, scope));
+    if (base.type !== undefined && isVector(base.type)) {
+      if (syntax.low !== undefined || high < 0 || high >= laneCount(base.type))
+        fail(
+          span,
+          `this ${typeName(base.type)} has lanes from 0 to ${laneCount(base.type) - 1}, to be taken singly`,
+        );
+      return vectorOperation(Op.Lane, [base, lanePosition(high, scope.word, span)], span, scope.word);
+    }
+    const value = base.at(base.type ?? scope.word);
+    requireDomain(value.type, "integer", base.span, "a slice takes");
     const low = syntax.low === undefined ? high : Number(constantValue(syntax.low, scope));
     if (low < 0 || high < low || high >= value.type) {
       fail(span, `bits ${high}:${low} are not within this ${typeName(value.type)}`, {
@@ -253,11 +282,12 @@ class Typer {
     const build = (type: Type): Expression => {
       requireDomain(type, takes, span, "this operation takes");
       const typed = inputs.map((input, index) =>
-        isShift(op) && index === 1 && input.type !== undefined && input.type < type
+        isShift(op) && index === 1 && input.type !== undefined && input.type < type && !isVector(type)
           ? apply(Op.ZExt, type, [input.at(input.type)], input.span)
           : coerce(input, type),
       );
-      return { ...apply(op, isComparison(op) ? I1 : type, typed, span), rounding };
+      const truth = isVector(type) ? types.withIntegerLanes(type) : I1;
+      return { ...apply(op, isComparison(op) ? truth : type, typed, span), rounding };
     };
     return isComparison(op) ? fixed(build(known ?? scope.word)) : open(known, span, build);
   }
@@ -269,11 +299,13 @@ class Typer {
     if (SPECIAL_FORMS.includes(name)) return this.specialForm(syntax, scope);
     const builtin = BUILTINS.get(name);
     if (builtin === undefined) {
+      const vector = vectorCall(syntax, scope, (input, within) => this.term(input, within));
+      if (vector !== undefined) return vector;
       const functions = scope.names().filter((known) => scope.declared(known)?.kind === "function");
       fail(
         span,
         `unknown function '${name}'`,
-        nearestMatch(name, [...BUILTINS.keys(), ...SPECIAL_FORMS, ...functions]),
+        nearestMatch(name, [...BUILTINS.keys(), ...SPECIAL_FORMS, ...VECTOR_FORMS, ...functions]),
       );
     }
     const extras = inputs.slice(builtin.arity);
@@ -295,10 +327,13 @@ class Typer {
     return open(result, span, (type) => {
       requireDomain(type, converts, span, `${name}() gives`);
       if (type === input.type) return input;
-      if (!builtin.rounds && type < input.type !== (op === Op.Trunc)) {
+      const sameLanes = isVector(type) === isVector(input.type) && laneCount(type) === laneCount(input.type);
+      if (!sameLanes || (!builtin.rounds && type < input.type !== (op === Op.Trunc))) {
         fail(span, `${name}() cannot turn ${typeName(input.type)} into ${typeName(type)}`);
       }
-      return op === Op.Trunc ? slice(input, 0, type, span) : { ...apply(op, type, [input], span), rounding };
+      return op === Op.Trunc && !isVector(type)
+        ? slice(input, 0, type, span)
+        : { ...apply(op, type, [input], span), rounding };
     });
   }
 
@@ -310,6 +345,7 @@ class Typer {
         if (term.type === undefined)
           fail(term.span, "concat() needs to know how wide this is", { fix: "slice it, as in 0[3:0]" });
         requireDomain(term.type, "integer", term.span, "concat() takes");
+        if (isVector(term.type)) coerce(term, types.asInteger(term.type));
         return term.at(term.type);
       });
       if (parts.reduce((sum, part) => sum + part.type, 0) > types.MAX_INTEGER_BITS) {
@@ -327,10 +363,16 @@ class Typer {
         fail(span, `no float has the bits of ${typeName(term.type)}`);
       return open(known, span, (type) => {
         requireDomain(type, "float", span, "float() gives");
+        if (isVector(type))
+          fail(span, "float() gives a scalar", { fix: `write ${typeName(type)}() for a vector` });
         return apply(Op.Bitcast, type, [coerce(term, types.asInteger(type))], span);
       });
     }
-    const value = this.settled(inputs[0], scope, name === "bits" ? "float" : "integer", `${name}() takes`);
+    const term = this.term(inputs[0], scope);
+    const value = term.at(term.type ?? scope.word);
+    if (!isVector(value.type))
+      requireDomain(value.type, name === "bits" ? "float" : "integer", term.span, `${name}() takes`);
+    else if (name !== "bits") coerce(term, types.asInteger(value.type));
     if (name === "bits") return fixed(apply(Op.Bitcast, types.asInteger(value.type), [value], span));
     if (value.type % 2 !== 0) fail(span, `${typeName(value.type)} has no halves`);
     const half = types.halfOf(value.type);
@@ -364,7 +406,7 @@ class Typer {
   }
 }
 
-function namedType(syntax: Syntax, scope: Scope): Type | undefined {
+export function namedType(syntax: Syntax, scope: Scope): Type | undefined {
   if (syntax.kind !== "name") return undefined;
   const binding = scope.find(syntax.name);
   return binding?.kind === "type" ? binding.type : types.parseType(syntax.name);

@@ -12,6 +12,7 @@ import { featureTable } from "./features.ts";
 import { immediateTable } from "./immediates.ts";
 import { formatTable, instructionTable } from "./instructions.ts";
 import type { Condition } from "./model.ts";
+import { modeTable } from "./modes.ts";
 import { classTable, RegisterFile } from "./registers.ts";
 import { attemptEntry, Table, together, type Builder } from "./table.ts";
 
@@ -25,6 +26,7 @@ export class Context {
   readonly composites: ReturnType<typeof compositeTable>;
   readonly formats: ReturnType<typeof formatTable>;
   readonly instructions: ReturnType<typeof instructionTable>;
+  readonly modes: ReturnType<typeof modeTable>;
   private readonly globals: Scope;
 
   constructor(
@@ -40,6 +42,7 @@ export class Context {
     this.composites = compositeTable(this);
     this.formats = formatTable(this);
     this.instructions = instructionTable(this);
+    this.modes = modeTable(this);
     const registers = [...this.registers.byName].map(([alias, { name, bits }]): [string, Binding] => [
       alias,
       { kind: "register", name, type: integerType(bits) },

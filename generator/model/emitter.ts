@@ -3,7 +3,7 @@ import { fail } from "../../backend/diagnostics.ts";
 import { BUILTINS, SPECIAL_FORMS } from "../language/builtins.ts";
 import { parseStatements, type Syntax } from "../language/parser.ts";
 import { typeExpression, type Scope } from "../language/typer.ts";
-import type { Text } from "../read/values.ts";
+import { Text } from "../read/values.ts";
 import {
   calleeOf,
   immediateArgument,
@@ -14,7 +14,8 @@ import {
   type Names,
 } from "./arguments.ts";
 import type { Context } from "./context.ts";
-import type { Argument, Pattern, RegisterOperand, Step } from "./model.ts";
+import type { Argument, Mode, Pattern, RegisterOperand, Step } from "./model.ts";
+import { needsMode } from "./modes.ts";
 import { callOf } from "./steps.ts";
 import { mapAll } from "./table.ts";
 
@@ -24,6 +25,7 @@ export class Emitter implements Names {
   private readonly steps: Step[] = [];
   private readonly named = new Map<string, Argument>();
   private temporaries = 0;
+  private mode: Mode | undefined = undefined;
 
   constructor(
     private readonly variables: Pattern["variables"],
@@ -36,6 +38,10 @@ export class Emitter implements Names {
     const statements = parseStatements(text);
     const last = statements.at(-1) ?? fail(text.span, "expected an instruction or a value, found nothing");
     for (const statement of givesValue ? statements.slice(0, -1) : statements) {
+      if (statement.kind === "label") {
+        this.mode = this.context.modes.get(new Text(statement.name, statement.span));
+        continue;
+      }
       if (statement.kind === "let") {
         this.named.set(statement.name, this.value(statement.value, undefined));
         continue;
@@ -106,7 +112,14 @@ export class Emitter implements Names {
       const written = (position === main && output) || this.temporary();
       return input ? { kind: "tied", input, output: written } : written;
     });
-    this.steps.push({ instruction, arguments: passed, labels: [], span: call.span });
+    const modes = this.context.modes.all();
+    const mode = needsMode(instruction, modes)
+      ? (this.mode ??
+        fail(call.span, `${call.name}() needs a mode`, {
+          fix: `name one ahead of it, as in '${modes[0].name}:'`,
+        }))
+      : undefined;
+    this.steps.push({ instruction, arguments: passed, labels: [], mode, span: call.span });
   }
 
   /** What stands for a register. */

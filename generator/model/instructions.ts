@@ -1,11 +1,10 @@
 /** Instructions and pseudo-instructions, each with the keys of its formats. */
 import { fail, nearestMatch, type Diagnostics, type Span } from "../../backend/diagnostics.ts";
-import { typeEffects } from "../language/effects.ts";
-import { parseStatements } from "../language/parser.ts";
 import type { Effect } from "../language/tree.ts";
 import { choiceOf, flagOf, identifierOf, integerOf, nameOf, wordOf } from "../read/scalars.ts";
 import type { Entry, EntryOf } from "../read/spec.ts";
 import { entriesOf, overlay, type Mapping, type Text } from "../read/values.ts";
+import { effectsByCase } from "./cases.ts";
 import type { Context } from "./context.ts";
 import { MAX_INSTRUCTION_BYTES, namesIn, readEncoding } from "./encoding.ts";
 import { allOf, isSatisfiable } from "./features.ts";
@@ -27,7 +26,7 @@ export type Description = EntryOf<"instructions">;
 // prettier-ignore
 const KEYS = [
   "format", "mnemonic", "operands", "syntax", "encoding", "does", "expand", "far", "means", "atomic", "itinerary",
-  "delaySlot", "spoils", "cost", "requires", "unless", "when", "examples",
+  "cases", "delaySlot", "spoils", "cost", "requires", "unless", "when", "examples",
 ];
 const MAX_EXPANSION_BYTES = 4096;
 
@@ -56,7 +55,7 @@ export function instructionTable(context: Context): Table<Description, Instructi
       () => syntaxOf(keys, entry.name, operands),
       () => encodingOf(keys, own, entry.name, operands, context),
       () => (keys.expand && !own.encoding ? readExpansion(keys.expand, operands, context) : undefined),
-      () => keys.does && readMeaning(keys.does, operands, context),
+      () => keys.does && readMeaning(keys.does, keys.cases, operands, context),
       () => keys.atomic && choiceOf(keys.atomic, ["relaxed", "acquire", "release", "sequential"]),
       () => keys.cost && integerOf(keys.cost, 0, 10_000),
     );
@@ -205,9 +204,15 @@ export function encodingOf(
   });
 }
 
-function readMeaning(does: Text, operands: readonly Operand[], context: Context): Effect[] {
-  const effects = typeEffects(
-    parseStatements(does),
+function readMeaning(
+  does: Text,
+  cases: Description["cases"],
+  operands: readonly Operand[],
+  context: Context,
+): Effect[] {
+  const effects = effectsByCase(
+    does,
+    cases,
     context.scopeOf(does).with(bindingsWithComposites(operands, context)),
   );
   mapAll(operands, (operand) => {

@@ -114,6 +114,7 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
       (operator) => operator !== "",
     ),
     instructions,
+    modes: numbered(context.modes.all()),
     patterns: buildPatterns(context),
     itineraries: itineraries.all(),
     passes: buildPasses(context),

@@ -8,7 +8,7 @@ import type { Conventions, PassingRuleOf } from "../../backend/target/abi.ts";
 import type { Execution } from "../../backend/target/simulation.ts";
 import type { Type } from "../../backend/target/types.ts";
 import type { Binding } from "../language/typer.ts";
-import type { Effect, Expression } from "../language/tree.ts";
+import type { Effect, Expression, Variable } from "../language/tree.ts";
 import type { Example } from "./examples.ts";
 import type { Alias, Assembly, Elf, Region, Relocation, ShortForm } from "./machine-code.ts";
 
@@ -54,6 +54,7 @@ export interface Model extends Named {
   /** Instruction `id` has opcode `FIRST_TARGET_OPCODE + id`. */
   readonly instructions: readonly Instruction[];
   readonly patterns: readonly Pattern[];
+  readonly modes: readonly Mode[];
   readonly itineraries: readonly Itinerary[];
   readonly passes: readonly PipelineEdit[];
   /** Empty for a CPU that is still growing. Where the input names none, the last that the features allow. */
@@ -274,7 +275,16 @@ export interface Step {
   readonly arguments: readonly Argument[];
   /** In an expansion, the labels that stand before it. The label `end` follows the last step. */
   readonly labels: readonly string[];
+  /** In a rule, the mode that it must run in. */
+  readonly mode?: Mode;
   readonly span: Span;
+}
+
+export interface Mode extends Named {
+  readonly id: number;
+  /** The instructions that enter it, and what they leave in each register and in its parts. */
+  readonly steps: readonly Step[];
+  readonly state: ReadonlyMap<Register, bigint>;
 }
 
 export type Argument =
@@ -324,6 +334,12 @@ export interface Pattern {
   readonly condition: Condition;
   readonly variables: ReadonlyMap<string, PatternVariable>;
   readonly match: Expression | Effect;
+  /** Set if it matches a call to an intrinsic, in place of `match`. One without a result has `NO_TYPE`. */
+  readonly intrinsic?: {
+    readonly name: string;
+    readonly result: Type;
+    readonly parameters: readonly Variable[];
+  };
   /** A test on constant variables. */
   readonly guard: Expression | undefined;
   readonly steps: readonly Step[];

@@ -1,9 +1,10 @@
 /** Written patterns: what they match, and the steps that they emit. */
 import { fail, nearestMatch, type Span } from "../../backend/diagnostics.ts";
-import { I1, parseType, type Type } from "../../backend/target/types.ts";
+import { Op } from "../../backend/target/operations.ts";
+import { I1, NO_TYPE, parseType, type Type } from "../../backend/target/types.ts";
 import { typeEffects, typeValue } from "../language/effects.ts";
 import { parseExpression, parseStatements, type Statement, type Syntax } from "../language/parser.ts";
-import { EVENTS, expressionsOf, nodesOf, type Effect, type Expression } from "../language/tree.ts";
+import { apply, type Effect, EVENTS, type Expression, expressionsOf, nodesOf } from "../language/tree.ts";
 import { memoryType, typeExpression, type Binding, type Scope } from "../language/typer.ts";
 import type { Spec } from "../read/spec.ts";
 import { entriesOf, spanOf, type Text } from "../read/values.ts";
@@ -29,7 +30,15 @@ export function buildPatterns(context: Context): Pattern[] {
           { kind: "variable", access: "in", type: type ?? flexible },
         ]),
       );
-    const match = readMatch(statements, scopeWith(undefined), keys.match.span);
+    const intrinsic = readIntrinsic(statements, keys.gives, scopeWith(undefined), context);
+    const match = intrinsic
+      ? apply(
+          intrinsic.result ? Op.Intrinsic : Op.Perform,
+          context.word,
+          intrinsic.parameters,
+          keys.match.span,
+        )
+      : readMatch(statements, scopeWith(undefined), keys.match.span);
     const used = nodesOf(...("guard" in match ? expressionsOf(match) : [match]));
     for (const [name] of entriesOf(keys.with)) {
       if (!used.some((node) => node.kind === "variable" && node.name === name.text))
@@ -45,7 +54,11 @@ export function buildPatterns(context: Context): Pattern[] {
           typeExpression(parseExpression(keys.if), scope, I1),
           (name) => variables.get(name)?.kind === "constant",
         ),
-      () => new Emitter(variables, scope, context).emit(keys.emit, !("guard" in match)),
+      () =>
+        new Emitter(variables, scope, context).emit(
+          keys.emit,
+          intrinsic ? intrinsic.result !== NO_TYPE : !("guard" in match),
+        ),
     );
     return {
       span: spanOf(keys),
@@ -53,11 +66,32 @@ export function buildPatterns(context: Context): Pattern[] {
       condition,
       variables,
       match,
+      intrinsic,
       guard,
       steps,
       value,
     };
   });
+}
+
+const MAX_INTRINSIC_INPUTS = 3;
+
+function readIntrinsic(
+  [first, other]: readonly Statement[],
+  gives: Text | undefined,
+  scope: Scope,
+  context: Context,
+): Pattern["intrinsic"] {
+  const call = first?.kind === "expression" && other === undefined ? first.value : undefined;
+  if (call?.kind !== "call" || !call.name.startsWith("llvm."))
+    return gives && fail(gives.span, "'gives' is for a pattern that matches an intrinsic");
+  if (call.inputs.length > MAX_INTRINSIC_INPUTS)
+    fail(call.span, `an intrinsic may have at most ${MAX_INTRINSIC_INPUTS} inputs`);
+  const parameters = call.inputs.map((input) => typeExpression(input, scope));
+  const variables = parameters.filter((input) => input.kind === "variable");
+  if (new Set(variables.map(({ name }) => name)).size < parameters.length)
+    fail(call.span, "each input of an intrinsic must be a variable of its own");
+  return { name: call.name, result: gives ? context.typeOf(gives) : NO_TYPE, parameters: variables };
 }
 
 function readMatch(statements: readonly Statement[], scope: Scope, span: Span): Expression | Effect {

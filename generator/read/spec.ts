@@ -15,7 +15,7 @@ import { MAX_VALUES } from "./yaml.ts";
 // prettier-ignore
 const NAMED = [
   "features", "cpus", "itineraries", "subRegisters", "registers", "classes", "banks", "operands", "composites", "functions",
-  "formats", "instructions", "shortForms", "abis", "relocations", "memory",
+  "formats", "instructions", "modes", "shortForms", "abis", "relocations", "memory",
 ] as const;
 const LISTED = ["patterns", "aliases", "refusedFeatures", "examples", "passes"] as const;
 const SINGLE = [

@@ -2,6 +2,7 @@
 import { Op } from "../../backend/target/operations.ts";
 import { bitsOf } from "../../backend/target/types.ts";
 import { evaluateNode, type Environment } from "../language/evaluate.ts";
+import { LANE_CHOICES } from "../language/lanes.ts";
 import { childrenOf, type Expression } from "../language/tree.ts";
 import type { FloatUnit } from "./softfloat.ts";
 
@@ -16,7 +17,7 @@ export function readsMemory(node: Expression): boolean {
 
 /**
  * Evaluates each node once. As in hardware, both arms of a choice are computed and raise their float
- * exceptions; but an arm that reads memory is computed only if it is chosen.
+ * exceptions; but an arm that reads memory, or is the lane of a vector, is computed only if it is chosen.
  */
 export class Evaluation {
   private readonly values = new Map<Expression, bigint>();
@@ -37,7 +38,7 @@ export class Evaluation {
     if (node.kind === "apply" && node.op === Op.Select) {
       const [condition, ...arms] = node.inputs;
       const [chosen, other] = this.of(condition) === 0n ? arms.reverse() : arms;
-      if (!readsMemory(other)) this.of(other);
+      if (!readsMemory(other) && !LANE_CHOICES.has(node)) this.of(other);
       return this.of(chosen);
     }
     const inputs = childrenOf(node).map((child) => this.of(child));

@@ -1,6 +1,7 @@
 /** Proves every rule of a target or, where the solver gives up, tests it. */
 import { createHash } from "node:crypto";
 import type { Diagnostic, Diagnostics } from "../../backend/diagnostics.ts";
+import { isIntrinsic } from "../../backend/target/operations.ts";
 import { isFloat } from "../../backend/target/types.ts";
 import type { Claim } from "../../generator/claims/claim.ts";
 import { expansionClaims } from "../../generator/claims/expansions.ts";
@@ -42,6 +43,8 @@ export async function verifyModel(
 ): Promise<Result[]> {
   const results: Result[] = [];
   const claims = rulesOf(model, diagnostics).flatMap((rule) => {
+    // An intrinsic means whatever its pattern emits.
+    if (isIntrinsic(rule.shape.op)) return [];
     const claim = claimOf(rule, model);
     if (typeof claim !== "string") return claim;
     diagnostics.warning(rule.span, `this rule cannot be checked, because ${claim}`);

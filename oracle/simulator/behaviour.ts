@@ -3,6 +3,7 @@ import type { Span } from "../../backend/diagnostics.ts";
 import { Op } from "../../backend/target/operations.ts";
 import type { Meaning, MeaningBuilder, MeaningOperand } from "../../backend/target/simulation.ts";
 import { isFloat } from "../../backend/target/types.ts";
+import { withoutVectors } from "../../generator/language/lanes.ts";
 import { expressionsOf, nodesOf, type Effect, type Expression } from "../../generator/language/tree.ts";
 import type { NamedRegister, Variable } from "../../generator/language/tree.ts";
 
@@ -53,9 +54,9 @@ export class Behaviour {
   ) {
     this.operands = meaning.operands;
     this.positions = new Map(this.operands.map(({ name }, position) => [name, position]));
-    this.effects = meaning
-      .effects(TREES)
-      .filter((effect) => effect.kind !== "event" || effect.event !== "fence");
+    this.effects = withoutVectors(meaning.effects(TREES)).filter(
+      (effect) => effect.kind !== "event" || effect.event !== "fence",
+    );
     this.nodes = nodesOf(...this.effects.flatMap(expressionsOf));
     this.reads = this.nodes.filter(
       (node): node is RegisterNode =>

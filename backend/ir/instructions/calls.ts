@@ -7,6 +7,7 @@ import { NO_TYPE, type Type } from "../../target/types.ts";
 import { Passing, readAttributes, readPassing, skipConvention } from "../attributes.ts";
 import { signatureOf } from "../declarations.ts";
 import type { Emitter } from "../emitter.ts";
+import { boundIntrinsic } from "../intrinsics/bound.ts";
 import { lowerIntrinsic } from "../intrinsics/intrinsic.ts";
 import { findIntrinsic } from "../intrinsics/table.ts";
 import type { Entity, Signature } from "../scope.ts";
@@ -61,6 +62,7 @@ export function readCall(reader: ValueReader): IrType {
   const { scalars } = result;
   for (let i = 0; i < scalars.length; i++) {
     reader.stack.push(emit.nullary(Op.Result, scalars[i], (resultPassing.flags | declared) & EXTENSIONS));
+    if (result.hasVector) reader.vectors.mark(fn.last(emit.block), result, i);
   }
   return result;
 }
@@ -136,7 +138,9 @@ function emitArguments(reader: ValueReader, signature: Signature | undefined, fi
     if (fixedCount !== NOT_VARIADIC && index >= fixedCount) flags |= Flag.Anonymous;
     const { scalars } = type;
     for (let i = 0; i < scalars.length; i++) {
-      emit.fn.setOperand(emitPassed(emit, Op.Argument, scalars[i], flags, passing), 0, stack.at(at++));
+      const argument = emitPassed(emit, Op.Argument, scalars[i], flags, passing);
+      emit.fn.setOperand(argument, 0, stack.at(at++));
+      if (type.hasVector) reader.vectors.mark(argument, type, i);
     }
   }
 }
@@ -155,8 +159,10 @@ export function emitPassed(emit: Emitter, op: Op, type: Type, flags: number, pas
 function readIntrinsicCall(reader: ValueReader, entity: Entity, result: IrType): IrType {
   const { scanner, stack } = reader;
   const { start } = scanner;
-  const intrinsic = (entity.intrinsic ??=
-    findIntrinsic(entity.name) ?? scanner.fail(`the intrinsic ${entity.name} is not supported`));
+  const intrinsic =
+    boundIntrinsic(reader, entity.name) ??
+    (entity.intrinsic ??=
+      findIntrinsic(entity.name) ?? scanner.fail(`the intrinsic ${entity.name} is not supported`));
   scanner.next();
   if (intrinsic.shape === undefined) {
     if (!scanner.is(Token.OpenParen)) scanner.unexpected("'('");

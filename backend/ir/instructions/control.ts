@@ -44,6 +44,7 @@ export function readPhi(reader: ValueReader, key: number): void {
       fn.setOperand(phi, 2 + 2 * entry, stack.at(at + scalars.length));
     }
     flow.phis.push(phi);
+    if (type.hasVector) reader.vectors.mark(phi, type, i);
   }
 }
 
@@ -99,8 +100,11 @@ function readReturn(reader: ValueReader, { result }: Signature): void {
   reader.expectType(result.type);
   if (result.type !== reader.types.void) reader.push(result.type);
   const flags = result.passing.flags & (Flag.SignExtend | Flag.ZeroExtend);
-  for (let i = 0; i < stack.length; i++)
-    emit.consume(Op.Argument, result.type.scalars[i], stack.at(i), flags);
+  for (let i = 0; i < stack.length; i++) {
+    const argument = emit.instruction(Op.Argument, result.type.scalars[i], 0, 1, flags);
+    emit.fn.setOperand(argument, 0, stack.at(i));
+    if (result.type.hasVector) reader.vectors.mark(argument, result.type, i);
+  }
   emit.instruction(Op.Return, NO_TYPE, 0, 0, Flag.None);
 }
 

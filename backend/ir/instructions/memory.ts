@@ -1,8 +1,8 @@
-/** Loads, stores and stack objects. An aggregate or a vector is accessed a scalar at a time. */
+/** Loads, stores and stack objects. An aggregate is accessed a member at a time, as is a vector that is not kept whole. */
 import { alignmentFlag, Flag, flagsAtOffset } from "../../mir/flags.ts";
 import { isConstant, ONE, type Operand } from "../../mir/operand.ts";
 import { Op } from "../../target/operations.ts";
-import { asInteger, bitsOf, integerType, MAX_INTEGER_BITS, type Type } from "../../target/types.ts";
+import { asInteger, bitsOf, integerType, MAX_INTEGER_BITS, NO_TYPE, type Type } from "../../target/types.ts";
 import { MAX_TYPE_SIZE } from "../limits.ts";
 import type { Scanner } from "../scanner.ts";
 import { Token } from "../tokens.ts";
@@ -88,6 +88,11 @@ function load(reader: ValueReader, type: IrType, base: Operand, offset: number, 
   const { stack, emit } = reader;
   if (type.form <= Form.Float) {
     stack.push(emit.unary(Op.Load, type.scalar, emit.offset(base, offset), flagsAtOffset(flags, offset)));
+  } else if (reader.vectors.keeps(type) && !type.isBitPacked) {
+    reader.vectors.unpack(
+      type,
+      emit.unary(Op.Load, type.vector, emit.offset(base, offset), flagsAtOffset(flags, offset)),
+    );
   } else if (type.isBitPacked) {
     const whole = packedType(reader, type);
     const first = stack.length;
@@ -110,11 +115,11 @@ function store(
   flags: number,
 ): void {
   const { stack, emit } = reader;
-  if (type.form <= Form.Float) {
+  if (type.form <= Form.Float || (reader.vectors.keeps(type) && !type.isBitPacked)) {
     emit.consumeBoth(
       Op.Store,
-      type.scalar,
-      stack.at(first),
+      type.vector || type.scalar,
+      type.vector === NO_TYPE ? stack.at(first) : reader.vectors.pack(type, first),
       emit.offset(base, offset),
       flagsAtOffset(flags, offset),
     );

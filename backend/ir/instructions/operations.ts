@@ -2,7 +2,7 @@
 import { Flag } from "../../mir/flags.ts";
 import { ONE, ZERO, type Operand } from "../../mir/operand.ts";
 import { Op } from "../../target/operations.ts";
-import { bitsOf, I1, type Type } from "../../target/types.ts";
+import { bitsOf, I1, NO_TYPE, type Type } from "../../target/types.ts";
 import type { Emitter } from "../emitter.ts";
 import { callMath } from "../intrinsics/library.ts";
 import type { Scanner } from "../scanner.ts";
@@ -77,13 +77,14 @@ function readBinary(
     refuseType(reader, token, type, start);
   // The keywords are in the order of the operations.
   const op: Op = token < Token.fadd ? Op.Add + token - Token.add : Op.FAdd + token - Token.fadd;
-  for (let i = a, b = a + type.length; i < b; i++) {
+  const count = token === Token.frem ? type.length : reader.vectors.open(type, a, 2);
+  for (let i = a, b = a + count; i < b; i++) {
     const left = stack.at(i);
-    const right = stack.at(i + type.length);
+    const right = stack.at(i + count);
     if (token === Token.frem) stack.push(callMath(reader, "fmod", type.scalar, [left, right]));
     else stack.push(emit.binary(op, type.scalar, left, right, flags));
   }
-  return type;
+  return reader.vectors.close(type);
 }
 
 function readNegation(reader: ValueReader, start: number): IrType {
@@ -91,8 +92,9 @@ function readNegation(reader: ValueReader, start: number): IrType {
   const a = stack.length;
   const type = reader.pushTyped();
   if (type.lane.form !== Form.Float) refuseType(reader, Token.fneg, type, start);
-  for (let i = 0; i < type.length; i++) stack.push(emit.unary(Op.FNeg, type.scalar, stack.at(a + i)));
-  return type;
+  const count = reader.vectors.open(type, a, 1);
+  for (let i = 0; i < count; i++) stack.push(emit.unary(Op.FNeg, type.scalar, stack.at(a + i)));
+  return reader.vectors.close(type);
 }
 
 function readCast(reader: ValueReader, token: Token, flags: number, start: number): IrType {
@@ -104,16 +106,17 @@ function readCast(reader: ValueReader, token: Token, flags: number, start: numbe
   if (!canCast(token, from, to))
     scanner.failAt(start, `${Token[token]} cannot turn ${from.name} into ${to.name}`);
   if (token === Token.bitcast) {
-    regroup(reader, a, from.scalar, from.length, to.scalar);
+    if (!reader.vectors.reinterpret(from, a, to)) regroup(reader, a, from.scalar, from.length, to.scalar);
     return to;
   }
   const op = conversionOf(token);
-  for (let i = 0; i < to.length; i++) {
+  const count = to.vector === NO_TYPE ? to.length : reader.vectors.open(from, a, 1);
+  for (let i = 0; i < count; i++) {
     const input = stack.at(a + i);
     if (op <= Op.ZExt) stack.push(emit.resize(op, to.scalar, from.scalar, input, flags));
     else stack.push(emit.convert(op, to.scalar, from.scalar, input, flags));
   }
-  return to;
+  return reader.vectors.close(to);
 }
 
 // prettier-ignore
@@ -170,16 +173,17 @@ function readComparison(
       predicate === Token.false
     : predicate >= Token.eq && predicate <= Token.uge;
   if (!known) reader.scanner.failAt(start, `this is not a condition that ${Token[token]} knows`);
-  for (let i = 0; i < type.length; i++) {
+  const count = reader.vectors.open(type, a, 2);
+  for (let i = 0; i < count; i++) {
     const left = stack.at(a + i);
-    const right = stack.at(a + type.length + i);
+    const right = stack.at(a + count + i);
     if (!isFloat) stack.push(compareIntegers(emit, predicate, type.scalar, left, right));
     else
       stack.push(
         compareFloats(emit, flags & NO_NANS ? withoutNans(predicate) : predicate, type.scalar, left, right),
       );
   }
-  return types.shapedLike(type, types.boolean);
+  return reader.vectors.close(types.shapedLike(type, types.boolean));
 }
 
 // prettier-ignore
@@ -234,6 +238,13 @@ function readSelect(reader: ValueReader, start: number): IrType {
   const laneByLane = conditionType !== types.boolean;
   if (laneByLane && conditionType !== types.shapedLike(type, types.boolean)) {
     reader.scanner.failAt(start, `${conditionType.name} cannot choose between values of type ${type.name}`);
+  }
+  const { vectors } = reader;
+  if (vectors.keeps(type)) {
+    const chooser = vectors.pack(types.shapedLike(type, types.boolean), condition, laneByLane ? 1 : 0);
+    vectors.open(type, a, 2);
+    stack.push(emit.select(type.scalar, chooser, stack.at(a), stack.at(a + 1)));
+    return vectors.close(type);
   }
   const { scalars } = type;
   for (let i = 0; i < scalars.length; i++) {

@@ -65,10 +65,17 @@ export function readShuffle(reader: ValueReader): IrType {
   reader.push(type);
   scanner.expect(Token.Comma);
   const { start } = scanner;
+  if (reader.vectors.keeps(type)) reader.undefined = NO_OPERAND;
   const mask = pushVector(reader);
+  reader.undefined = ZERO;
+  if (mask.scalar !== I32) scanner.failAt(start, "a mask must list lanes as i32 constants");
   for (let i = 0; i < mask.length; i++) {
     const choice = stack.at(first + 2 * type.length + i);
-    const lane = isConstant(choice) && mask.scalar === I32 ? emit.fn.literals.numberOf(choice) : -1;
+    if (choice === NO_OPERAND) {
+      stack.push(reader.vectors.undefinedLane(type));
+      continue;
+    }
+    const lane = isConstant(choice) ? emit.fn.literals.numberOf(choice) : -1;
     if (lane < 0 || lane >= 2 * type.length) scanner.failAt(start, "a mask must list lanes as i32 constants");
     stack.push(stack.at(first + lane));
   }

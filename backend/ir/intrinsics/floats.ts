@@ -4,14 +4,15 @@ import { Op } from "../../target/operations.ts";
 import { asInteger, bitsOf, F80, I1, type Type } from "../../target/types.ts";
 import type { Emitter } from "../emitter.ts";
 import { fractionBits, PACKED_F80, powerOfTwoBits } from "../floats.ts";
-import { laneWise, refuse, type Intrinsic, type Intrinsics } from "./intrinsic.ts";
+import { vectorWise, refuse, type Intrinsic, type Intrinsics } from "./intrinsic.ts";
 
-const unary = (op: Op): Intrinsic => laneWise("FF", ({ emit }, type, a) => emit.unary(op, type, a));
-const binary = (op: Op): Intrinsic => laneWise("FFF", ({ emit }, type, a, b) => emit.binary(op, type, a, b));
+const unary = (op: Op): Intrinsic => vectorWise("FF", ({ emit }, type, a) => emit.unary(op, type, a));
+const binary = (op: Op): Intrinsic =>
+  vectorWise("FFF", ({ emit }, type, a, b) => emit.binary(op, type, a, b));
 const ternary = (op: Op): Intrinsic =>
-  laneWise("FFFF", ({ emit }, type, a, b, c) => emit.ternary(op, type, a, b, c));
+  vectorWise("FFFF", ({ emit }, type, a, b, c) => emit.ternary(op, type, a, b, c));
 const ordered = (op: Op, keepsNan: boolean): Intrinsic =>
-  laneWise("FFF", ({ emit }, type, a, b) => extremum(emit, op, keepsNan, type, a, b));
+  vectorWise("FFF", ({ emit }, type, a, b) => extremum(emit, op, keepsNan, type, a, b));
 
 export const FLOAT_INTRINSICS: Intrinsics = {
   fabs: unary(Op.FAbs),
@@ -25,13 +26,15 @@ export const FLOAT_INTRINSICS: Intrinsics = {
   maximumnum: ordered(Op.FMax, false),
   fma: ternary(Op.Fma),
   fmuladd: ternary(Op.FMulAdd),
-  canonicalize: laneWise("FF", ({ emit }, type, a) =>
+  canonicalize: vectorWise("FF", ({ emit }, type, a) =>
     emit.binary(Op.FMul, type, a, emit.wide(type, powerOfTwoBits(type, 0))),
   ),
-  "arithmetic.fence": laneWise("FF", (_call, _type, a) => a),
-  "fptosi.sat": laneWise("if", ({ emit, result }, type, a) => saturate(emit, true, result.scalar, type, a)),
-  "fptoui.sat": laneWise("if", ({ emit, result }, type, a) => saturate(emit, false, result.scalar, type, a)),
-  "is.fpclass": laneWise("bfi", (call, type, a, mask) =>
+  "arithmetic.fence": vectorWise("FF", (_call, _type, a) => a),
+  "fptosi.sat": vectorWise("if", ({ emit, result }, type, a) => saturate(emit, true, result.scalar, type, a)),
+  "fptoui.sat": vectorWise("if", ({ emit, result }, type, a) =>
+    saturate(emit, false, result.scalar, type, a),
+  ),
+  "is.fpclass": vectorWise("bfi", (call, type, a, mask) =>
     isSmall(mask)
       ? isInClasses(call.emit, type, a, payloadOf(mask))
       : refuse(call, "the classes must be a constant"),

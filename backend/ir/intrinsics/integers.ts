@@ -3,11 +3,12 @@ import { isConstant, ZERO, type Operand } from "../../mir/operand.ts";
 import { Op } from "../../target/operations.ts";
 import { bitsOf, I1, type Type } from "../../target/types.ts";
 import type { Emitter } from "../emitter.ts";
-import { laneArgument, laneWise, pushLanes, refuse, type Intrinsic, type Intrinsics } from "./intrinsic.ts";
+import { laneArgument, vectorWise, pushLanes, refuse, type Intrinsic, type Intrinsics } from "./intrinsic.ts";
 
 const unary = (shape: string, op: Op): Intrinsic =>
-  laneWise(shape, ({ emit }, type, a) => emit.unary(op, type, a));
-const binary = (op: Op): Intrinsic => laneWise("III", ({ emit }, type, a, b) => emit.binary(op, type, a, b));
+  vectorWise(shape, ({ emit }, type, a) => emit.unary(op, type, a));
+const binary = (op: Op): Intrinsic =>
+  vectorWise("III", ({ emit }, type, a, b) => emit.binary(op, type, a, b));
 
 export const INTEGER_INTRINSICS: Intrinsics = {
   abs: unary("IIb", Op.Abs),
@@ -15,7 +16,7 @@ export const INTEGER_INTRINSICS: Intrinsics = {
   cttz: unary("IIb", Op.Ctz),
   ctpop: unary("II", Op.Popcount),
   bitreverse: unary("II", Op.BitReverse),
-  bswap: laneWise("II", (call, type, a) =>
+  bswap: vectorWise("II", (call, type, a) =>
     bitsOf(type) % 16 === 0
       ? call.emit.unary(Op.Bswap, type, a)
       : refuse(call, "bswap needs an even number of bytes"),
@@ -24,8 +25,8 @@ export const INTEGER_INTRINSICS: Intrinsics = {
   smax: binary(Op.SMax),
   umin: binary(Op.UMin),
   umax: binary(Op.UMax),
-  fshl: laneWise("IIII", ({ emit }, type, a, b, amount) => funnelShift(emit, true, type, a, b, amount)),
-  fshr: laneWise("IIII", ({ emit }, type, a, b, amount) => funnelShift(emit, false, type, a, b, amount)),
+  fshl: vectorWise("IIII", ({ emit }, type, a, b, amount) => funnelShift(emit, true, type, a, b, amount)),
+  fshr: vectorWise("IIII", ({ emit }, type, a, b, amount) => funnelShift(emit, false, type, a, b, amount)),
   scmp: threeWay(Op.Slt),
   ucmp: threeWay(Op.Ult),
   "sadd.with.overflow": withOverflow(Op.Add, true),
@@ -34,14 +35,14 @@ export const INTEGER_INTRINSICS: Intrinsics = {
   "usub.with.overflow": withOverflow(Op.Sub, false),
   "smul.with.overflow": withOverflow(Op.Mul, true),
   "umul.with.overflow": withOverflow(Op.Mul, false),
-  "uadd.sat": laneWise("III", ({ emit }, type, a, b) =>
+  "uadd.sat": vectorWise("III", ({ emit }, type, a, b) =>
     emit.binary(Op.Add, type, emit.binary(Op.UMin, type, a, emit.withConstant(Op.Xor, type, b, -1)), b),
   ),
-  "usub.sat": laneWise("III", ({ emit }, type, a, b) => saturatingSubtract(emit, type, a, b)),
+  "usub.sat": vectorWise("III", ({ emit }, type, a, b) => saturatingSubtract(emit, type, a, b)),
   "sadd.sat": signedSaturating(Op.Add),
   "ssub.sat": signedSaturating(Op.Sub),
   "sshl.sat": signedSaturating(Op.Shl),
-  "ushl.sat": laneWise("III", ({ emit }, type, a, b) => {
+  "ushl.sat": vectorWise("III", ({ emit }, type, a, b) => {
     const shifted = emit.binary(Op.Shl, type, a, b);
     return emit.select(
       type,
@@ -102,7 +103,7 @@ function funnelShift(
 }
 
 function threeWay(less: Op): Intrinsic {
-  return laneWise("iII", ({ emit, result }, type, a, b) => {
+  return vectorWise("iII", ({ emit, result }, type, a, b) => {
     const greater = emit.resize(Op.ZExt, result.scalar, I1, emit.binary(less, type, b, a));
     return emit.binary(
       Op.Sub,
@@ -164,7 +165,7 @@ function withOverflow(op: Op, signed: boolean): Intrinsic {
 
 /** An overflow always goes past the limit on the side of the first input, or for a sum of either. */
 function signedSaturating(op: Op): Intrinsic {
-  return laneWise("III", ({ emit }, type, a, b) => {
+  return vectorWise("III", ({ emit }, type, a, b) => {
     const wrapped = emit.binary(op, type, a, b);
     const largest = emit.wide(type, (1n << BigInt(bitsOf(type) - 1)) - 1n);
     const limit = emit.binary(Op.Xor, type, emit.shift(Op.AShr, type, a, bitsOf(type) - 1), largest);

@@ -19,7 +19,7 @@ export interface Intrinsic {
   /**
    * A letter for the result, then one for each argument: `i`nteger, `f`loat, `p`ointer, `b`oolean, `v`oid, or
    * `?` for anything. Vectors of these count too. All that have the same capital have the same type. A hint
-   * has no shape: its arguments are not read.
+   * has no shape: its arguments are not read. With `*`, the intrinsic checks them itself.
    */
   readonly shape: string | undefined;
   /** Pushes the result. */
@@ -44,7 +44,8 @@ export function lowerIntrinsic(
 ): boolean {
   const types: IrType[] = [];
   for (let i = 0; i < reader.typeStack.length; i++) types.push(reader.types.all[reader.typeStack.at(i)]);
-  if (intrinsic.shape !== undefined && !fits(intrinsic.shape, [result, ...types])) return false;
+  if (intrinsic.shape !== undefined && intrinsic.shape !== "*" && !fits(intrinsic.shape, [result, ...types]))
+    return false;
   intrinsic.lower({ reader, emit: reader.emit, result, types, passings });
   return true;
 }
@@ -101,6 +102,29 @@ export function laneWise(shape: string, lower: LaneLowering): Intrinsic {
     lower(call) {
       if (call.result.length !== call.types[0].length) refuse(call, "the vectors differ in length");
       pushLanes(call, lower);
+    },
+  };
+}
+
+/** The same for one that becomes generic operations alone, which a vector can go through whole. */
+export function vectorWise(shape: string, lower: LaneLowering): Intrinsic {
+  const byLanes = laneWise(shape, lower);
+  return {
+    shape,
+    lower(call) {
+      const { reader, result, types } = call;
+      const { vectors, stack } = reader;
+      const fits = (type: IrType): boolean => vectors.keeps(type) && type.length === result.length;
+      if (!fits(result) || !fits(types[0]) || !types.every((type) => fits(type) || type.form !== Form.Vector))
+        return byLanes.lower(call);
+      let at = 0;
+      const [a, b = ZERO, c = ZERO] = types.map((type) => {
+        const first = (at += type.length) - type.length;
+        return fits(type) ? vectors.pack(type, first) : stack.at(first);
+      });
+      reader.emit.lanes = result.length;
+      stack.push(lower(call, types[0].scalar, a, b, c));
+      vectors.close(result);
     },
   };
 }

@@ -1,13 +1,14 @@
 /** Every intrinsic that the reader knows, by name. Those of memory, the stack and vectors are defined here. */
 import { alignmentFlag, Flag } from "../../mir/flags.ts";
 import { ONE, ZERO, type Operand } from "../../mir/operand.ts";
-import { Op } from "../../target/operations.ts";
+import { Op, REDUCTIONS } from "../../target/operations.ts";
 import { I32, I8, NO_TYPE, type Type } from "../../target/types.ts";
 import type { Emitter } from "../emitter.ts";
 import { extremum, FLOAT_INTRINSICS } from "./floats.ts";
 import { INTEGER_INTRINSICS } from "./integers.ts";
 import { HINT, laneWise, onScalars, refuse, type Intrinsic, type Intrinsics } from "./intrinsic.ts";
 import { LIBRARY_INTRINSICS } from "./library.ts";
+import { VECTOR_INTRINSICS } from "./vectors.ts";
 
 const HINTS = `lifetime.start lifetime.end invariant.start invariant.end assume donothing sideeffect prefetch
   dbg.declare dbg.value dbg.label dbg.assign dbg.addr var.annotation codeview.annotation pseudoprobe fake.use
@@ -71,7 +72,13 @@ const GENERAL_INTRINSICS: Intrinsics = {
   "vector.reduce.fmaximum": reduction("ff", (emit, type, a, b) => extremum(emit, Op.FMax, true, type, a, b)),
 };
 
-const TABLES = [GENERAL_INTRINSICS, INTEGER_INTRINSICS, FLOAT_INTRINSICS, LIBRARY_INTRINSICS];
+const TABLES = [
+  GENERAL_INTRINSICS,
+  INTEGER_INTRINSICS,
+  FLOAT_INTRINSICS,
+  LIBRARY_INTRINSICS,
+  VECTOR_INTRINSICS,
+];
 
 /** The types that end the name of an overloaded intrinsic. */
 const TYPE_SUFFIXES = /(\.(v\d+)?([ifp]\d+|bf16|ppcf128))+$/;
@@ -113,8 +120,11 @@ function reduction(
 ): Intrinsic {
   return {
     shape,
-    lower({ reader: { stack }, emit, result, types }) {
+    lower({ reader: { stack, vectors }, emit, result, types }) {
       if (types.some((type) => type.lane !== result)) return;
+      const whole = [...REDUCTIONS].find(([, op]) => op === combine)?.[0];
+      if (whole !== undefined && vectors.keeps(types[0]) && !types[0].isBitPacked)
+        return stack.push(emit.unary(whole, types[0].vector, vectors.pack(types[0], 0)));
       let total = stack.at(0);
       for (let i = 1; i < stack.length; i++) {
         const next = stack.at(i);

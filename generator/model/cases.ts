@@ -1,0 +1,31 @@
+/** A meaning that is read once for each of an instruction's `cases`, with that case's types and numbers. */
+import { Op } from "../../backend/target/operations.ts";
+import { I1, parseType } from "../../backend/target/types.ts";
+import { typeEffects } from "../language/effects.ts";
+import { parseExpression, parseStatements } from "../language/parser.ts";
+import { apply, constant, type Effect, type Expression } from "../language/tree.ts";
+import { typeExpression, type Binding, type Scope } from "../language/typer.ts";
+import { bigintOf, identifierOf } from "../read/scalars.ts";
+import { entriesOf, type Text } from "../read/values.ts";
+import type { Description } from "./instructions.ts";
+
+/** In any other case the instruction traps. */
+export function effectsByCase(does: Text, cases: Description["cases"], scope: Scope): Effect[] {
+  const statements = parseStatements(does);
+  if (cases === undefined) return typeEffects(statements, scope);
+  const { span } = does;
+  let otherwise: Expression = constant(I1, 1n, span);
+  const effects = cases.flatMap((row) => {
+    const test = typeExpression(parseExpression(row.if), scope, I1);
+    otherwise = apply(Op.And, I1, [otherwise, apply(Op.Xor, I1, [test, constant(I1, 1n, span)], span)], span);
+    const columns = entriesOf(row).flatMap(([name, value]): [string, Binding][] => {
+      if (name.text === "if") return [];
+      const type = parseType(value.text);
+      return [
+        [identifierOf(name), type ? { kind: "type", type } : { kind: "parameter", value: bigintOf(value) }],
+      ];
+    });
+    return typeEffects(statements, scope.with(columns), test);
+  });
+  return [...effects, { kind: "event", event: "trap", guard: otherwise, span }];
+}
