@@ -52,15 +52,12 @@ export async function codeQuality(options: Options): Promise<void> {
     for (const platform of targets) {
       const label = `${program.name}, ${platform.name}`;
       const profiles: Profile[] = [];
+      const times: number[] = [];
       for (const backend of backends) {
         await withFolder(async (folder) => {
-          profiles.push(
-            await profile(
-              program,
-              platform,
-              await buildProgram(program, { platform, level, backend }, folder),
-            ),
-          );
+          const built = await buildProgram(program, { platform, level, backend }, folder);
+          profiles.push(await profile(program, platform, built));
+          if (platform.native) times.push((await measure([built.executable], options.runs, program)).seconds);
         });
       }
       if (profiles.some(({ output }) => output !== profiles[0].output))
@@ -75,14 +72,16 @@ export async function codeQuality(options: Options): Promise<void> {
         ),
       );
       rows.push(row(`${label}: bytes of linked code`, totals("bytes")));
+      if (platform.native) rows.push(row(`${label}: native seconds`, times, 3));
       if (options.functions > 0) printDifferences(label, profiles, options);
     }
   }
   for (const { name } of targets) {
-    for (const what of ["instructions executed", "bytes of linked code"]) {
+    for (const what of ["instructions executed", "bytes of linked code", "native seconds"]) {
       const logs = rows
         .filter(([label]) => label.endsWith(`, ${name}: ${what}`))
         .map((cells) => Math.log(Number(cells.at(-1))));
+      if (logs.length === 0) continue;
       const mean = Math.exp(logs.reduce((sum, log) => sum + log, 0) / logs.length);
       rows.push([`geometric mean, ${name}: ${what}`, ...backends.map(() => ""), formatNumber(mean, 3)]);
     }

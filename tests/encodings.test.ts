@@ -133,7 +133,10 @@ function symbolicSamplesOf(code, form, opcode) {
       if (operands === undefined) return [];
       const instruction = instructionOf(
         opcode,
-        operands.map((each) => edgesOf(each).at(each.members && code.refuseOptional.size > 0 ? 0 : -1)),
+        operands.map(
+          (each) =>
+            edgesOf(each).at(each.members && code.refuseOptional.size > 0 ? 1 : -1) ?? edgesOf(each)[0],
+        ),
       );
       instruction.values[position] = instruction.symbols[position] = 0;
       instruction.operators[position] = operator - 1;

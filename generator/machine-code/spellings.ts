@@ -70,7 +70,7 @@ function testsOf(
     else if (own.kind === "immediate" && own.immediate.relative)
       ranges.push(`(symbols[${position}] < 0 ? ${fits} : from.operators[${position}] < 0)`);
     else if (!sameKind) ranges.push(...isNumber, fits);
-    else if ("encoding" in form && !own.partOf) ranges.push(...isNumber);
+    else if ("encoding" in form) ranges.push(...isNumber);
   });
   return [...features, ...equalities, ...ranges];
 }

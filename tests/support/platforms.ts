@@ -11,6 +11,8 @@ export interface Platform {
   /** Its isaforge target. */
   readonly target: string;
   readonly emulator: Tool;
+  /** Whether this machine runs its programs itself. */
+  readonly native?: boolean;
   /** Every tool that building and running need. */
   readonly tools: readonly Tool[];
   clangFlags(): string[];
@@ -73,6 +75,24 @@ function picolibc(name: string, march: string, mabi: string, ...flags: string[])
   };
 }
 
+/** A dynamically linked program on an x86-64 Linux machine. GNU ld is run as plain `cc` does; lld gives fixed addresses. */
+function host(name: string, ...flags: string[]): Platform {
+  return {
+    name,
+    target: "x86-64",
+    emulator: "qemu-x86_64",
+    native: true,
+    tools: ["clang", "llc", "llvm-mc", "lld", "qemu-x86_64", "x86-gcc"],
+    clangFlags: () => flags,
+    linkCommand: async (objects, linker) => [
+      ...(linker === "lld" ? [tool("clang"), `--ld-path=${tool("lld")}`] : [tool("x86-gcc")]),
+      ...(linker === "lld" || flags.includes("-fno-pic") ? ["-no-pie"] : []),
+      ...objects,
+      "-lm",
+    ],
+  };
+}
+
 /** The first two are the ones that every suite uses. */
 export const PLATFORMS: readonly Platform[] = [
   picolibc("riscv32", "rv32im", "ilp32"),
@@ -83,6 +103,8 @@ export const PLATFORMS: readonly Platform[] = [
   picolibc("riscv64-soft", "rv64imac", "lp64", "-mcmodel=medany"),
   glibc("riscv64-absolute", "-fno-pic"),
   glibc("riscv64-shared", "-fPIC"),
+  host("x86-64"),
+  host("x86-64-absolute", "-fno-pic"),
 ];
 
 export const MAIN_PLATFORMS = PLATFORMS.slice(0, 2);

@@ -86,7 +86,10 @@ export async function toObject(
   }
   if (viaAssembly) {
     await succeed([...compileCommand(backend, level, ir, `${output}.s`), "-S"]);
-    const flags = [`-triple=${platform.target}`, ...machineFlags(readFileSync(ir, "latin1"))];
+    const flags = [
+      `-triple=${/target triple = "(.*)"/.exec(readFileSync(ir, "latin1"))?.[1]}`,
+      ...machineFlags(readFileSync(ir, "latin1")),
+    ];
     await succeed([tool("llvm-mc"), "-filetype=obj", ...flags, `${output}.s`, "-o", output]);
   } else {
     await succeed(compileCommand(backend, level, ir, output));
@@ -112,9 +115,10 @@ export async function buildProgram(program: Program, build: Build, folder: strin
   return { executable, objects };
 }
 
-/** Runs under QEMU, which leaves no core file behind. */
+/** Runs under QEMU, unless this machine can run it and QEMU is given no option. It leaves no core file behind. */
 export function emulate(platform: Platform, args: readonly string[], options?: RunOptions): Promise<Outcome> {
-  return execute(["sh", "-c", 'ulimit -c 0; exec "$@"', "sh", tool(platform.emulator), ...args], options);
+  const emulator = platform.native && !args[0].startsWith("-") ? [] : [tool(platform.emulator)];
+  return execute(["sh", "-c", 'ulimit -c 0; exec "$@"', "sh", ...emulator, ...args], options);
 }
 
 export function buildAndRun(program: Program, build: Build): Promise<Outcome> {
