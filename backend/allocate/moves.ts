@@ -4,10 +4,11 @@ import type { Cursor } from "../mir/cursor.ts";
 import {
   isRegister,
   NO_OPERAND,
-  registerOf,
-  registerOperand,
+  NO_REGISTER,
   type Operand,
   type Register,
+  registerOf,
+  registerOperand,
 } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
 import { bytesOf, type Type } from "../target/types.ts";
@@ -72,6 +73,7 @@ export class MoveSequencer {
   /** The scratch register may be needed to reach a slot, so it serves only a cycle of registers. */
   private fitsScratch(first: Move, writers: ReadonlyMap<Operand, Move>): boolean {
     let move = first;
+    if (this.context.subtarget.abi.scratch === NO_REGISTER) return false;
     do {
       if (!isRegister(move.source) || move.type !== this.context.subtarget.word) return false;
       move = writers.get(move.source) as Move;

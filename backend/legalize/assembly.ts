@@ -152,6 +152,7 @@ class Lowering {
       offset: -1,
       accessBytes: 0,
       inverse: -1,
+      commuted: -1,
       template: statement.template,
       named: constraints.map(({ indirect }, position) => ({
         operand: operands.indexOf(bound[position]),
@@ -219,6 +220,9 @@ class Lowering {
     const { subtarget } = this.to;
     const id = subtarget.target.registers.findIndex(({ names }) => names.includes(name)) as Register;
     if (id < 0) return undefined;
-    return subtarget.target.classes[subtarget.wordClass].registers.find((whole) => subtarget.overlap(whole, id)) ?? id;
+    return (
+      subtarget.target.classes[subtarget.wordClass].registers.find((whole) => subtarget.overlap(whole, id)) ??
+      id
+    );
   }
 }

@@ -18,6 +18,7 @@ import {
   NO_BLOCK,
   NO_INST,
   NO_OPERAND,
+  NO_REGISTER,
   valueOf,
   ZERO,
 } from "../mir/operand.ts";
@@ -138,12 +139,21 @@ class Reducer {
     const { induction } = body;
     const frequencies = this.context.flow.frequencies();
     const trips = frequencies.ofBlock(induction.latch);
-    const isCounterItself = ({ scale, factor, terms }: Linear): boolean =>
-      scale === 1 && factor === NO_OPERAND && terms.length === 0;
+    const mode = this.context.subtarget.target.addressMode;
+    const maxScale = mode && mode.noIndex !== NO_REGISTER ? 2 ** mode.maxScale : 0;
+    const isFormedForFree = ({ scale, factor, terms }: Linear): boolean =>
+      factor === NO_OPERAND &&
+      (terms.length === 0
+        ? scale === 1
+        : terms.length === 1 &&
+          [...terms][0][1] === 1 &&
+          scale > 0 &&
+          maxScale % scale === 0 &&
+          maxScale > 0);
     const groups = [...body.groups.values()]
       .filter(
         ({ address, frequency }) =>
-          address.counter === counter && !isCounterItself(address) && frequency >= MIN_USE * trips,
+          address.counter === counter && !isFormedForFree(address) && frequency >= MIN_USE * trips,
       )
       .slice(0, MAX_POINTERS);
     if (groups.length === 0) return;

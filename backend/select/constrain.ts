@@ -31,6 +31,7 @@ import type { Block, Inst, Operand } from "../mir/operand.ts";
 import type { OperandInfo } from "../target/compiler.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
 import { isInteger, type Type } from "../target/types.ts";
+import { Commuter } from "./commute.ts";
 
 export const constrain: Pass = {
   name: "constrain",
@@ -48,17 +49,20 @@ export const constrain: Pass = {
 class Constrainer {
   private readonly fn: MachineFunction;
   private readonly cursor: Cursor;
+  private readonly commuter: Commuter;
   /** The value that last held each literal; floats are kept apart from integers. */
   private readonly loaded = new Map<number, Operand>();
 
   constructor(private readonly context: Context) {
     this.fn = context.fn;
     this.cursor = new Cursor(context.fn);
+    this.commuter = new Commuter(context);
   }
 
   run(): void {
     const { fn } = this;
     this.loaded.clear();
+    if (this.context.optimise) this.commuter.run();
     for (let i = 0; i < fn.layout.length; i++) {
       for (let inst = fn.first(fn.layout.at(i)); inst !== NO_INST; inst = fn.next(inst)) {
         if (fn.opcode(inst) >= FIRST_TARGET_OPCODE) this.constrainTarget(inst);

@@ -250,6 +250,7 @@ export class Expander {
   private placeTemporaries(first: Inst, end: Inst, spare: Register): void {
     const { fn } = this;
     const scratch = registerOperand(this.context.subtarget.abi.scratch);
+    const hasScratch = this.context.subtarget.abi.scratch !== NO_REGISTER;
     let inSpare = spare === NO_REGISTER ? scratch : NO_OPERAND;
     let inScratch = NO_OPERAND;
     for (
@@ -262,8 +263,11 @@ export class Expander {
         if (!isValue(operand)) continue;
         if (operand !== inSpare && operand !== inScratch) {
           if (inSpare === NO_OPERAND) inSpare = operand;
-          else if (inScratch === NO_OPERAND) inScratch = operand;
-          else this.context.unsupported("the target's patterns need more than one scratch register here");
+          else if (inScratch === NO_OPERAND && hasScratch) inScratch = operand;
+          else
+            this.context.unsupported(
+              `the target's patterns need ${hasScratch ? "more than one" : "a"} scratch register here`,
+            );
         }
         fn.setOperand(inst, i, operand === inSpare ? registerOperand(spare) : scratch);
         if (i >= fn.resultCount(inst)) continue;

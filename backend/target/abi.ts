@@ -22,8 +22,8 @@ export interface Conventions<R, None> {
   readonly framePointer: R;
   /** Where a call leaves the return address, unless it pushes that. */
   readonly link: R | None;
-  /** Kept from the allocator, for far offsets, far jumps and cycles of moves. */
-  readonly scratch: R;
+  /** Kept from the allocator, for far offsets, far jumps and cycles of moves. A target whose rules need none has none. */
+  readonly scratch: R | None;
   readonly reserved: readonly R[];
   /** A callee keeps the low `bits` bits of each. */
   readonly preserved: readonly { readonly register: R; readonly bits: number }[];

@@ -117,6 +117,8 @@ export interface InstructionInfo {
   readonly accessBytes: number;
   /** For a conditional branch, the one that is taken exactly when this is not; or -1. */
   readonly inverse: Opcode;
+  /** For a two-address instruction of two registers, the one that gives its result with them swapped; or -1. */
+  readonly commuted: Opcode;
 }
 
 export type PassingInfo = PassingRuleOf<Register>;

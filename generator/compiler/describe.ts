@@ -56,7 +56,7 @@ export function describeRegisters(model: Model): string[] {
     ...describeBanks(model),
     ...abis.flatMap((abi) => [
       `abi ${abi.name}${when(abi.condition)}`,
-      `  stack ${abi.stackPointer.printed} aligned to ${abi.stackAlignment}, frame ${abi.framePointer.printed}, link ${abi.link?.printed ?? "on the stack"}, scratch ${abi.scratch.printed}`,
+      `  stack ${abi.stackPointer.printed} aligned to ${abi.stackAlignment}, frame ${abi.framePointer.printed}, link ${abi.link?.printed ?? "on the stack"}, scratch ${abi.scratch?.printed ?? "none"}`,
       `  preserved ${list(abi.preserved.map(({ register }) => register))}`,
       ...(["arguments", "results"] as const).flatMap((role) =>
         abi[role].map(

@@ -6,6 +6,7 @@ import { cite, commentText, type GeneratedModule } from "../emit/module.ts";
 import { constantOf, enumOf, functionOf, indented } from "../emit/structures.ts";
 import type { Instruction, Model, Operand } from "../model/model.ts";
 import { placementOf } from "./classes.ts";
+import { commutedOf } from "./commute.ts";
 import { importsFor, textOf, typeCode, type Names } from "./names.ts";
 import { propertiesOf } from "./properties.ts";
 
@@ -34,6 +35,7 @@ export function instructionsModule(model: Model, names: Names): GeneratedModule 
   const rows = model.instructions.map((instruction) => {
     const { name, bytes, operands } = instruction;
     const { traits, reads, writes, sum, accessBytes, inverse } = propertiesOf(instruction, model);
+    const commuted = commutedOf(instruction, model);
     const fields = [
       `name: ${JSON.stringify(name)}`,
       `bytes: ${bytes}`,
@@ -45,6 +47,7 @@ export function instructionsModule(model: Model, names: Names): GeneratedModule 
       `base: ${sum?.base ?? -1}`,
       `offset: ${sum?.offset ?? -1}`,
       `accessBytes: ${accessBytes}`,
+      `commuted: ${commuted ? `Opcode.${names.opcodes[commuted.id]}` : -1}`,
       `inverse: ${inverse ? `Opcode.${names.opcodes[inverse.id]}` : -1}`,
     ];
     return `{ ${fields.join(", ")} },`;

@@ -31,7 +31,13 @@ export function costOf({ shape, steps }: Rule): number {
 /** The instructions that the matched code would otherwise need, beyond one for its root. */
 function coverageOf({ shape }: Rule): number {
   const worth = (part: Shape): number =>
-    part.kind === "symbol" ? 3 : part.kind === "register" || part.kind === "block" ? 0 : 1;
+    part.kind === "symbol"
+      ? 3
+      : part !== shape && part.kind === "operation" && isComparison(part.op)
+        ? 2
+        : part.kind === "register" || part.kind === "block"
+          ? 0
+          : 1;
   return partsOf(shape).reduce((sum, part) => sum + worth(part), -1);
 }
 

@@ -271,16 +271,14 @@ export class Shaper {
     if (isOpenWhen(test, yes, false)) return this.shapes(yes, type);
     const arms = [this.shapes(yes, type), this.shapes(no, type)];
     const container = isFloat(type) ? type : this.word;
-    if (isApply(test, Op.Ne, Op.Eq) && isValue(test.inputs[1], 0n) && test.inputs[0].type === this.word) {
-      return this.combine(Op.Select, container, [
-        this.whole(test.inputs[0]),
-        ...(test.op === Op.Ne ? arms : arms.toReversed()),
-      ]);
-    }
     const comparisons = this.whole(test).filter(
       (shape) => shape.kind === "operation" && isComparison(shape.op),
     );
-    return this.combine(Op.Select, container, [comparisons, ...arms]);
+    const compared = this.combine(Op.Select, container, [comparisons, ...arms]);
+    if (!isApply(test, Op.Ne, Op.Eq) || !isValue(test.inputs[1], 0n) || test.inputs[0].type !== this.word)
+      return compared;
+    const ordered = test.op === Op.Ne ? arms : arms.toReversed();
+    return [...this.combine(Op.Select, container, [this.whole(test.inputs[0]), ...ordered]), ...compared];
   }
 }
 

@@ -133,7 +133,7 @@ function conventions({ abis }: Model): Content[] {
           ]),
         ),
         ["Preserved by a callee", listOf(abi.preserved.map(({ register }) => register))],
-        ["Never allocated", listOf([abi.scratch, ...abi.reserved])],
+        ["Never allocated", listOf([...(abi.scratch ? [abi.scratch] : []), ...abi.reserved])],
       ],
     ),
   ]);

@@ -35,7 +35,8 @@ function readAbi(name: Text, keys: Keys, context: Context): Abi {
     }));
   const [
     condition,
-    [stackPointer, framePointer, scratch],
+    [stackPointer, framePointer],
+    scratch,
     link,
     reserved,
     preserved,
@@ -45,10 +46,8 @@ function readAbi(name: Text, keys: Keys, context: Context): Abi {
     rest,
   ] = together(
     () => context.conditionOf(keys),
-    () =>
-      mapAll(["stackPointer", "framePointer", "scratch"] as const, (key): Register =>
-        registers.get(needed(key)),
-      ),
+    () => mapAll(["stackPointer", "framePointer"] as const, (key): Register => registers.get(needed(key))),
+    () => (needed("scratch").text === "nothing" ? undefined : registers.get(needed("scratch"))),
     () => (needed("link").text === "stack" ? undefined : registers.get(needed("link"))),
     () => registers.list(keys.reserved),
     () =>
@@ -96,7 +95,7 @@ function readAbi(name: Text, keys: Keys, context: Context): Abi {
         fix: "write 'variadic: stack'",
       },
     );
-  const special = [stackPointer, framePointer, ...(link ? [link] : []), scratch];
+  const special = [stackPointer, framePointer, link, scratch].filter((register) => register !== undefined);
   const twice = special.find((register, index) => special.indexOf(register) < index);
   if (twice)
     fail(

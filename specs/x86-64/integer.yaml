@@ -97,6 +97,9 @@ instructions:
   inc${size}r: { format: R$size, mnemonic: inc$suffix, op: 0x7f, digit: 0, operands: { d: inout GR$size }, syntax: "{mnemonic} {d}", does: "d = d + 1; flags = concat(sumFlags(d, 1, d + 1)[4:1], cf)", cost: 3 }
   dec${size}r: { format: R$size, mnemonic: dec$suffix, op: 0x7f, digit: 1, operands: { d: inout GR$size }, syntax: "{mnemonic} {d}", does: "d = d - 1; flags = concat(diffFlags(d, 1, d - 1)[4:1], cf)", cost: 3 }
 
+  inc${size}m: { format: M$size, mnemonic: inc$suffix, op: 0x7f, digit: 0, operands: { d: Address }, syntax: "{mnemonic} {d}", does: "let a = mem$size[d]; mem$size[d] = a + 1; flags = concat(sumFlags(a, 1, a + 1)[4:1], cf)" }
+  dec${size}m: { format: M$size, mnemonic: dec$suffix, op: 0x7f, digit: 1, operands: { d: Address }, syntax: "{mnemonic} {d}", does: "let a = mem$size[d]; mem$size[d] = a + -1; flags = concat(diffFlags(a, 1, a - 1)[4:1], cf)" }
+
   xchg${size}mr:
     { format: ToM$size, mnemonic: xchg$suffix, op: 0x43, operands: { s: inout GR$size, d: Address }, atomic: sequential,
       does: "s = mem$size[d]; mem$size[d] = s" }
@@ -230,8 +233,20 @@ instructions:
     { operands: { d: out GR64 }, syntax: "movq %fs:0, {d}", does: "d = thread", itinerary: load,
       encoding: "01100100; 01001 d[3] 00; 10001011; 00 d[2:0] 100; 00100101; zeros:32", zeros: 0 }
 patterns:
+  - { match: zext(a), with: { a: i1 }, emit: "and32ri(a, 1)" }
+  - { match: a & c, with: { c: simm32 }, if: c >=s 0, emit: "and32ri(a, c)" }
+  - { match: "if zext(a) != 0 { pc = to }", with: { a: i1 }, emit: "test8ri(a, 1); jne(to)" }
+  - { match: "zext(a) != 0 ? x : y",        with: { a: i1 }, emit: "test8ri(a, 1); cmovne64(y, x)" }
   - { match: s, with: { s: absolute },     emit: "mov64ri(s)" }
   - { match: s, with: { s: relative },     emit: "lea64(rip, riz, 0, s)" }
   - { match: s, with: { s: got },          emit: "mov64rm(rip, riz, 0, %GOTPCREL(s))" }
   - { match: s, with: { s: local-exec },   emit: "lea64(threadPointer(), riz, 0, %TPOFF(s))" }
   - { match: s, with: { s: initial-exec }, emit: "add64rm(threadPointer(), rip, riz, 0, %GOTTPOFF(s))" }
+---
+# A mask within one byte needs only that byte tested.
+each:
+  - [{ size: 16 }, { size: 32 }, { size: 64 }]
+  - [{ is: "==", jump: je }, { is: "!=", jump: jne }]
+patterns:
+  - { match: "if a & c $is 0 { pc = to }",            with: { a: i$size, c: uimm8 i$size }, emit: "test8ri(a, c[7:0]); $jump(to)" }
+  - { match: "if mem$size[p] & c $is 0 { pc = to }",  with: { p: Address, c: uimm8 i$size }, emit: "test8mi(p, c[7:0]); $jump(to)" }
