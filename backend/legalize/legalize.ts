@@ -148,9 +148,12 @@ export class Legalizer {
   /** Takes over an instruction that is legal already. */
   private keep(inst: Inst): void {
     const { fn } = this;
+    const first = fn.resultCount(inst);
+    const inputs = Array.from({ length: fn.operandCount(inst) - first }, (_, i) =>
+      this.input(inst, first + i),
+    );
     const copy = this.to.repeat(inst);
-    for (let i = fn.resultCount(inst); i < fn.operandCount(inst); i++)
-      fn.setOperand(copy, i, this.input(inst, i));
+    inputs.forEach((input, i) => fn.setOperand(copy, first + i, input));
     if (fn.resultCount(inst) === 0) return;
     fn.setResult(copy, 0, fn.newValue());
     this.replace(inst, fn.operand(copy, 0));

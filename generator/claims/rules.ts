@@ -264,6 +264,8 @@ class RuleRun {
         operator: argument.operator,
       };
     if (argument.kind === "constant") {
+      if (argument.value.kind === "constant" && bitsOf(argument.value.type) > NUMBER)
+        return cellHolding(argument.value);
       const signed = operand?.kind !== "immediate" || operand.immediate.signed;
       return { kind: "number", value: runner.numberOf(argument.value, signed, (name) => this.named(name)) };
     }

@@ -5,7 +5,7 @@
  */
 import { Extension } from "../../backend/target/legalization.ts";
 import { ATOMIC_UPDATES, isAtomic, isComparingBranch, Op } from "../../backend/target/operations.ts";
-import { bytesOf, I64, NO_TYPE } from "../../backend/target/types.ts";
+import { bytesOf, I64, isVector, NO_TYPE } from "../../backend/target/types.ts";
 import {
   constant,
   expressionsOf,
@@ -31,6 +31,7 @@ import { addressInput } from "./rank.ts";
 import { partsOf, showShape, type Leaf, type Operation, type Rule, type Shape } from "./rules.ts";
 import { operation, Shaper, type Root } from "./shapes.ts";
 import { isApply, isValue, same, simplify } from "./simplify.ts";
+import { vectorOf } from "./vector-ways.ts";
 
 type Pin =
   | { readonly kind: "free" }
@@ -424,6 +425,7 @@ class Derivation {
         pins[index] !== FREE && (operand.kind === "register" || operand.immediate.names.size === 0),
     );
     if (isPinned && !isPlain(shape)) return [];
+    if (shape.op === Op.Copy && isVector(shape.type) && shape.type !== vectorOf(this.model)) return [];
     if (!keepsAddressesApart(shape)) return [];
     const branches = shape.op === Op.Jump || isComparingBranch(shape.op);
     if (leaves.filter(({ kind }) => kind === "block").length !== (branches ? 1 : 0)) return [];

@@ -53,7 +53,8 @@ export function selectorModule(model: Model, rules: readonly Rule[], names: Name
       ),
     );
     const { lines, total } = treeOf(branches, new Set());
-    const body = [...inputsOf(group[0].shape, "", "inst"), ...lines, ...(total ? [] : ["return false;"])];
+    const widest = group.reduce((a, b) => (b.shape.inputs.length > a.shape.inputs.length ? b : a));
+    const body = [...inputsOf(widest.shape, "", "inst"), ...lines, ...(total ? [] : ["return false;"])];
     return functionOf(name, ["m: Matcher", "inst: Inst"], "boolean", body, { isExported: false });
   });
   const cases = [...new Set(rules.map(({ shape }) => shape.op))].flatMap((op) => {

@@ -7,6 +7,7 @@ import {
   isCommutative,
   isComparingBranch,
   isComparison,
+  isIntrinsic,
   isLoad,
   Op,
 } from "../../backend/target/operations.ts";
@@ -163,7 +164,9 @@ export function checkWritten(ranked: readonly Rule[], diagnostics: Diagnostics):
 }
 
 function sameOperation(a: Operation, b: Operation): boolean {
-  return a.op === b.op && a.type === b.type && a.source === b.source;
+  if (a.op !== b.op || a.type !== b.type || a.source !== b.source) return false;
+  // The first input of an intrinsic says which it is.
+  return !isIntrinsic(a.op) || covers(a.inputs[0], b.inputs[0], new Map());
 }
 
 export function accepts({ immediate }: Leaf, value: bigint): boolean {

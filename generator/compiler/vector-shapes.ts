@@ -23,7 +23,10 @@ export function vectorShapes(node: Apply, shaper: Shaper, word: Type): Shape[] {
   if (op === Op.Select && isOpenWhen(a, b, false)) return shaper.whole(b);
   const isMasked =
     isShift(op) && isApply(b, Op.And) && isValue(b.inputs[1], BigInt(bitsOf(laneOf(type)) - 1));
-  const choices = (isMasked ? [a, b.inputs[0]] : inputs).map((input) => shaper.whole(input));
+  // Scalars are computed apart from vectors, so a rule gains nothing by looking into them.
+  const choices = (isMasked ? [a, b.inputs[0]] : inputs).map((input) =>
+    shaper.whole(input).filter(({ kind }) => isVector(input.type) || kind !== "operation"),
+  );
   const own = isComparison(op) || leavesVector(op) ? a.type : type;
   return choices
     .reduce<Shape[][]>((all, shapes) => all.flatMap((so) => shapes.map((shape) => [...so, shape])), [[]])

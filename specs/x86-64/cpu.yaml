@@ -107,7 +107,7 @@ classes:
   # Scalar arithmetic keeps the rest of its register, while a load or a move clears it.
   FR32:  { registers: [xmm0..xmm15], types: [f32], rest: keep }
   FR64:  { registers: [xmm0..xmm15], types: [f64], rest: keep }
-  VR128: { registers: [xmm0..xmm15], types: [f128, f64, f32] }
+  VR128: { registers: [xmm0..xmm15], types: [f128, f64, f32, integer vector, float vector] }
   VR256: { registers: [ymm0..ymm31] }
   VR512: { registers: [zmm0..zmm31] }
   X87:   { registers: [st0], types: [f80], restsInMemory: true }

@@ -11,11 +11,11 @@ abis:
     preserved: [{ registers: [r15, r14, r13, r12, rbx, rbp] }]
     stackAlignment: 16
     arguments:
-      - { types: [f32, f64, f128], registers: [xmm0..xmm7], final: true, savedBytes: 16 }
+      - { types: [f32, f64, f128, v16i8], registers: [xmm0..xmm7], final: true, savedBytes: 16 }
       - { types: [f80], registers: [], final: true }
       - { registers: [rdi, rsi, rdx, rcx, r8, r9] }
     results:
-      - { types: [f32, f64, f128], registers: [xmm0, xmm1], final: true }
+      - { types: [f32, f64, f128, v16i8], registers: [xmm0, xmm1], final: true }
       - { types: [f80], registers: [st0, st1], final: true }
       - { registers: [rax, rdx, rcx] }
     indirectAbove: 4096

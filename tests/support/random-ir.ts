@@ -357,14 +357,19 @@ class FunctionWriter {
 }
 
 /** Functions `f0` and so on, which have the attributes `#0`. */
-export function randomFunctions(seed: number, count: number, flavour: Flavour): string {
+/** Gives numbers from zero up to a limit. */
+export function seededBelow(seed: number): (limit: number) => number {
   let state = seed;
-  const below = (limit: number): number => {
+  return (limit) => {
     state = (state + 0x9e3779b9) | 0;
     const mixed = Math.imul(state ^ (state >>> 16), 0x21f0aaad);
     const remixed = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
     return ((remixed ^ (remixed >>> 15)) >>> 0) % limit;
   };
+}
+
+export function randomFunctions(seed: number, count: number, flavour: Flavour): string {
+  const below = seededBelow(seed);
   const declarations = new Set<string>();
   const functions = Array.from({ length: count }, (_, index) => {
     const writer = new FunctionWriter(below, flavour, declarations);
