@@ -123,10 +123,10 @@ export class Toolchain {
 
   /** The end of the memory that holds variables, or the first port in its upper half. */
   stackTop(memory: readonly Region[]): number {
-    const plain = { start: 0, size: Math.min(2 ** this.code.wordBits, PLAIN_MEMORY) };
+    const plain = { start: 0, size: Math.min(2 ** this.code.addressBits, PLAIN_MEMORY) };
     const { start, size } = memory.find(({ holds }) => holds.includes("zeros")) ?? memory.at(-1) ?? plain;
     const top = Math.min(start + size, ...this.platform.ports.filter((port) => port >= start + size / 2));
-    return top - (top % this.abi.stackAlignment);
+    return top - (top % (this.abi.stackAlignment * this.compiler.addressUnit));
   }
 
   private get frontEnd(): FrontEnd {

@@ -61,7 +61,7 @@ export class Expressions {
     if (CLASSES[first] === Class.Letter) {
       const word = this.assembler.words.at(scanner.word());
       this.offset = 0;
-      this.symbol = word.text === "." ? NO_SYMBOL : this.assembler.words.symbolOf(word);
+      this.symbol = word.text === "." || word.text === "$" ? NO_SYMBOL : this.assembler.words.symbolOf(word);
       const { variables } = this.assembler.values;
       const plain = this.symbol !== NO_SYMBOL && (variables.size === 0 || !variables.has(this.symbol));
       if (plain && text[scanner.at] !== Char.At && STARTS_OPERATOR[scanner.peek()] === 0) return true;
@@ -236,7 +236,10 @@ export class Expressions {
   private name(): Value {
     const { scanner, assembler } = this;
     const { values, code } = assembler;
-    if (scanner.text[scanner.at] === Char.Dot && CLASSES[scanner.text[scanner.at + 1]] < Class.Digit) {
+    if (
+      (scanner.text[scanner.at] === Char.Dot || scanner.text[scanner.at] === Char.Dollar) &&
+      CLASSES[scanner.text[scanner.at + 1]] < Class.Digit
+    ) {
       scanner.at++;
       return { symbol: values.here(), minus: NO_SYMBOL, offset: 0n };
     }

@@ -74,7 +74,7 @@ export class Listing extends Printer {
 
   protected printAddress({ opcode, values }: MachineInstruction, position: number): void {
     const { out, landmarks } = this;
-    const { wordBits } = this.code;
+    const { addressBits: bits } = this.code;
     const { operands, bytes } = this.code.forms[opcode - FIRST_TARGET_OPCODE];
     let target = operands[position].region
       ? addressInRegion(
@@ -83,8 +83,8 @@ export class Listing extends Printer {
           this.address + (bytes || this.code.codeAlignment),
         )
       : this.address + values[position];
-    if (wordBits <= 32 && (target < 0 || target >= 2 ** wordBits))
-      target -= Math.floor(target / 2 ** wordBits) * 2 ** wordBits;
+    if (bits <= 32 && (target < 0 || target >= 2 ** bits))
+      target -= Math.floor(target / 2 ** bits) * 2 ** bits;
     out.text("0x");
     this.hex(target, 1, 48);
     let after = 0;

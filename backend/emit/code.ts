@@ -113,7 +113,7 @@ export class CodeEmitter {
           this.setAddress(
             i,
             literals.symbolOf(operand),
-            literals.offsetOf(operand),
+            literals.offsetOf(operand) * this.context.subtarget.target.addressUnit,
             literals.operatorOf(operand),
           );
           break;

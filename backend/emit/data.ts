@@ -3,6 +3,7 @@ import { ThreadModel, type Global, type Initializer, type Module, type Variable 
 import { SectionFlag, SectionType, TEXT, type SectionHeading, type Streamer } from "../object/streamer.ts";
 import { NO_SYMBOL, type SymbolId } from "../object/symbols.ts";
 import type { CompilerTarget } from "../target/compiler.ts";
+import { type DataSink, Spreader } from "./spread.ts";
 
 const { Allocate, Write, Merge, Strings, ThreadLocal } = SectionFlag;
 
@@ -15,12 +16,14 @@ export class ModuleData {
   private readonly constants = new Map<SymbolId, { size: number; value: bigint }>();
   private readonly tables: { label: SymbolId; entries: readonly SymbolId[] }[] = [];
   private readonly pointerBytes: number;
+  private readonly streamer: DataSink;
 
   constructor(
     private readonly module: Module,
     private readonly target: CompilerTarget,
-    private readonly streamer: Streamer,
+    streamer: Streamer,
   ) {
+    this.streamer = target.addressUnit > 1 ? new Spreader(streamer) : streamer;
     this.pointerBytes = target.word / 8;
   }
 

@@ -1,6 +1,6 @@
 /** Loads, stores and block moves. An access that is too wide, of an odd size or misaligned is done in pieces. */
-import { alignmentFlag, alignmentOf, flagsAtOffset } from "../mir/flags.ts";
-import { isConstant, NO_OPERAND, type Operand, small, ZERO } from "../mir/operand.ts";
+import { alignmentFlag, alignmentOf, Flag, flagsAtOffset } from "../mir/flags.ts";
+import { ALL_ONES, isConstant, NO_OPERAND, type Operand, small, ZERO } from "../mir/operand.ts";
 import { Extension, isOddWidth, Way } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
 import {
@@ -53,6 +53,10 @@ export function load(
       return load(to, type, address, flags, Extension.Sign);
     case Way.UnsignedLoad:
       return load(to, type, address, flags, Extension.Zero);
+    case Way.InWord: {
+      const { place, shift } = wordAround(to, address, flags);
+      return to.binary(Op.LShr, word, load(to, word, place, wordFlags(to, flags)), shift);
+    }
     case Way.PlainLoad:
       return to.extend(extension, word, type, load(to, type, address, flags));
     default:
@@ -106,10 +110,37 @@ export function store(to: Builder, type: Type, value: Operand, address: Operand,
     }
   } else if (stored !== type) {
     return store(to, stored, to.extend(Extension.Zero, stored, type, value), address, flags);
+  } else if (type === I8 && to.action(Op.Store, type).way === Way.InWord) {
+    return storeInWord(to, value, address, flags);
   } else if (!aligned || type > to.word || isOddWidth(type) || !to.subtarget.hasRule(Op.Store, type)) {
     return storeInPieces(to, type, value, address, flags);
   }
   to.fn.setFlags(to.perform(Op.Store, type, value, address), flags);
+}
+
+/** The aligned word that holds a byte, and how far up in it the byte lies. */
+function wordAround(to: Builder, address: Operand, flags: number): { place: Operand; shift: Operand } {
+  const { word, subtarget } = to;
+  const last = small(subtarget.wordBytes - 1);
+  const isAligned = alignmentOf(flags) >= subtarget.wordBytes;
+  const within = isAligned ? ZERO : to.binary(Op.And, word, address, last);
+  const position = subtarget.target.bigEndian ? to.binary(Op.Xor, word, within, last) : within;
+  const place = isAligned ? address : to.binary(Op.And, word, address, small(-subtarget.wordBytes));
+  return { place, shift: to.binary(Op.Shl, word, position, small(3)) };
+}
+
+function wordFlags({ subtarget }: Builder, flags: number): number {
+  return (flags & Flag.Volatile) | alignmentFlag(subtarget.wordBytes);
+}
+
+function storeInWord(to: Builder, value: Operand, address: Operand, flags: number): void {
+  const { word } = to;
+  const { place, shift } = wordAround(to, address, flags);
+  const old = load(to, word, place, wordFlags(to, flags));
+  const placed = (byte: Operand): Operand =>
+    to.binary(Op.Shl, word, to.extend(Extension.Zero, word, I8, byte), shift);
+  const kept = to.binary(Op.And, word, old, to.binary(Op.Xor, word, placed(ALL_ONES), ALL_ONES));
+  store(to, word, to.binary(Op.Add, word, kept, placed(value)), place, wordFlags(to, flags));
 }
 
 function storeInPieces(to: Builder, type: Type, value: Operand, address: Operand, flags: number): void {

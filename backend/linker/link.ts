@@ -165,8 +165,8 @@ function guessEntry(
   return Object.assign(new LinkSymbol(""), { section });
 }
 
-function defaultRegions({ wordBits }: MachineCode, header: number | undefined, base: number): Region[] {
-  const size = 2 ** Math.min(wordBits, 52);
+function defaultRegions({ addressBits }: MachineCode, header: number | undefined, base: number): Region[] {
+  const size = 2 ** Math.min(addressBits, 52);
   if (header === undefined)
     return [{ name: "memory", start: base, size: base < 0 ? -base : size - base, holds: [], stores: [] }];
   return [

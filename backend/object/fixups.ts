@@ -109,7 +109,13 @@ class Resolver {
         this.object.span(),
         `${code.name} has no relocation for ${subtracts ? "a difference of addresses" : "an address"} in ${8 * size} bits`,
       );
-    if (!subtracts) return this.defer(offset, find("S") ?? missing(), symbol, addend);
+    if (!subtracts)
+      return this.defer(
+        offset,
+        (code.addressBits > code.wordBits ? find("S / 2") : find("S")) ?? missing(),
+        symbol,
+        addend,
+      );
     const relative = definitions.sectionOf(minus) === this.section ? find("S - P") : undefined;
     if (relative !== undefined)
       return this.defer(offset, relative, symbol, addend + offset - definitions.valueOf(minus));

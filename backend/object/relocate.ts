@@ -58,8 +58,8 @@ export function extentOf({ patches }: RelocationKind): number {
 }
 
 /** `to - from`, the short way round the address space. */
-export function distance({ wordBits }: MachineCode, to: number, from: number): number {
-  return wordBits > 32 ? to - from : ((to - from) << (32 - wordBits)) >> (32 - wordBits);
+export function distance({ addressBits: bits }: MachineCode, to: number, from: number): number {
+  return bits > 32 ? to - from : ((to - from) << (32 - bits)) >> (32 - bits);
 }
 
 export function showAddress(address: number): string {

@@ -15,6 +15,8 @@ export interface CompilerTarget {
   readonly bigEndian: boolean;
   /** The type of addresses and of integer registers. */
   readonly word: Type;
+  /** The bytes that one address names. With two, C still counts bytes, and its data takes every other word. */
+  readonly addressUnit: number;
   readonly unalignedAccess: boolean;
   /** A function starts at a multiple of the first of these that applies: the size of the shortest instruction. */
   readonly alignments: readonly { readonly bytes: number; readonly when: FeatureTest }[];

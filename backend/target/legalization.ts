@@ -26,6 +26,8 @@ export enum Way {
   UnsignedLoad,
   /** Two accesses of half the size. */
   Halves,
+  /** A part of the aligned word that holds it. */
+  InWord,
   /** An unsigned conversion by a signed one. */
   Signed,
   /** A rule that loads the inputs and stores the result, for a type that rests in memory. */

@@ -7,6 +7,8 @@ import type { Opcode } from "./operations.ts";
 export interface MachineCode {
   readonly name: string;
   readonly wordBits: number;
+  /** The bits of a byte's address: more than a word has, if addresses name words. */
+  readonly addressBits: number;
   readonly bigEndian: boolean;
   readonly codeAlignment: number;
   readonly features: FeatureTable;
@@ -259,7 +261,7 @@ export const VIAS = ["symbol", "got", "initial-exec", "dynamic-tls", "local-exec
 export type Via = (typeof VIAS)[number];
 
 /** A value of `S`, `P` and `old` that is common enough to be known by name, and computed without `bigint`. */
-export type Formula = "S" | "S - P" | "old + S" | "old - S" | "other";
+export type Formula = "S" | "S / 2" | "S - P" | "old + S" | "old - S" | "other";
 
 export interface RelocationKind {
   readonly name: string;

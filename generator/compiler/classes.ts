@@ -69,6 +69,14 @@ export function restsInMemory(model: Model, type: Type): boolean {
   return isFloat(type) && (homeOf(model, type)?.restsInMemory ?? false);
 }
 
+/** False for the scratch register, and for one that no class has. */
+export function mayHoldValue({ abis, classes }: Model, register: Register): boolean {
+  if (abis.length > 0 && abis.every(({ scratch }) => scratch === register)) return false;
+  return classes.some(({ registers }) =>
+    registers.some(({ units }) => units.some((unit) => register.units.includes(unit))),
+  );
+}
+
 /** Whether compiled code relies on the contents of a register, so that no rule may overwrite it in passing. */
 export function isReliedOn({ abis, registers }: Model, name: string): boolean {
   const written = registers.find((register) => register.name === name)?.units ?? [];

@@ -7,7 +7,6 @@ import { Op } from "../../backend/target/operations.ts";
 import {
   bitsOf,
   bytesOf,
-  I8,
   isFloat,
   isInteger,
   NO_TYPE,
@@ -190,14 +189,7 @@ function needsOf(model: Model, configuration: FeatureMask): Need[] {
     need(Op.BranchNe, word, "branch on a condition", "if rs1 != rs2 { pc = target }"),
     need(Op.And, word, "take the bitwise and", "rd = rs1 & rs2"),
     need(Op.Xor, word, "take the exclusive or", "rd = rs1 ^ rs2"),
-    need(Op.LShr, word, "shift right", "rd = rs1 >>u 1"),
     need(Op.Ult, word, "compare for order", "rd = zext(rs1 <u rs2)"),
-    ...(word === I8
-      ? []
-      : [
-          need(Op.Load, I8, "load a byte", "rd = zext(mem8[rs1 + offset])"),
-          need(Op.Store, I8, "store a byte", "mem8[rs1 + offset] = rs2[7:0]"),
-        ]),
   ];
 }
 

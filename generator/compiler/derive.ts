@@ -25,9 +25,9 @@ import type {
 } from "../model/model.ts";
 import { needsMode } from "../model/modes.ts";
 import { isAddressPart, withWholeAddresses } from "./addresses.ts";
-import { isReachable, isReliedOn, placementOf, whenHeld } from "./classes.ts";
+import { isReachable, isReliedOn, mayHoldValue, placementOf, whenHeld } from "./classes.ts";
 import { both, follows, maskOf } from "./conditions.ts";
-import { addressInput } from "./rank.ts";
+import { addressInput, costOf } from "./rank.ts";
 import { partsOf, showShape, type Leaf, type Operation, type Rule, type Shape } from "./rules.ts";
 import { operation, Shaper, type Root } from "./shapes.ts";
 import { isApply, isValue, same, simplify } from "./simplify.ts";
@@ -58,10 +58,10 @@ export function deriveRules(model: Model): Rule[] {
   for (const { instruction, meaning, pins, mode } of attempts) {
     for (const rule of new Derivation(model, instruction, meaning, pins, mode).rules()) {
       const twins = known.get(signatureOf(rule.shape)) ?? [];
-      const serves = ({ condition, steps: [{ instruction: other }] }: Rule): boolean =>
-        follows(maskOf(condition), maskOf(rule.condition)) &&
-        other.cost <= instruction.cost &&
-        other.bytes <= instruction.bytes;
+      const serves = (twin: Rule): boolean =>
+        follows(maskOf(twin.condition), maskOf(rule.condition)) &&
+        costOf(twin) <= costOf(rule) &&
+        twin.steps[0].instruction.bytes <= instruction.bytes;
       if (twins.some(serves)) continue;
       known.set(signatureOf(rule.shape), [...twins, rule]);
       rules.push(rule);
@@ -302,7 +302,10 @@ class Derivation {
       );
     if (others.length > (pushesReturn ? 2 : calls ? 1 : 0)) return [];
     // Jumps are placed after allocation, when no register is free to be overwritten.
-    const local = calls || instruction.clobbers.length > 0 ? [] : this.shaper.effect(jump);
+    const local =
+      calls || instruction.clobbers.some((register) => mayHoldValue(model, register))
+        ? []
+        : this.shaper.effect(jump);
     if (jump.guard !== undefined) return local;
 
     const callees = this.shaper.codeAddress(jump.target).flatMap((target): Shape[] => {

@@ -19,7 +19,7 @@ import {
   transform,
 } from "../language/tree.ts";
 import type { Instruction, Model, Operand } from "../model/model.ts";
-import { isWritten } from "../model/operands.ts";
+import { isRead, isWritten } from "../model/operands.ts";
 import { withWholeAddresses } from "./addresses.ts";
 import { isReachable, isReliedOn } from "./classes.ts";
 import { both } from "./conditions.ts";
@@ -129,9 +129,10 @@ function settersOf(instruction: Instruction, model: Model): Setter[] {
       ),
     ),
   });
+  const inputs = operands.filter(isRead);
   const canRepeat =
-    operands.length === 2 &&
-    operands.every((operand) => operand.kind === "register" && operand.access === "in");
+    inputs.length === 2 &&
+    inputs.every((operand) => operand.kind === "register" && operand.access === "in" && !operand.partOf);
   return canRepeat ? [variant(false), variant(true)] : [variant(false)];
 }
 
@@ -219,7 +220,9 @@ function rulesFor(
   const second = reader.instruction;
   const isKept = ({ name }: Operand): boolean =>
     sides.some((side) => side.kind === "variable" && side.name === name);
-  const own = twice ? first.operands.filter(isKept) : first.operands;
+  const own = twice
+    ? first.operands.filter((operand) => !isRead(operand) || isKept(operand))
+    : first.operands;
   const effect = mapExpressions(reader.effect, (root) =>
     transform(root, (node) => (node.type === I1 && same(node, reader.test) ? comparison : node)),
   );
@@ -234,7 +237,7 @@ function rulesFor(
     const steps = [
       {
         instruction: first,
-        arguments: twice ? [...compared, ...compared] : compared,
+        arguments: twice ? [...compared, ...compared.slice(-1)] : compared,
         labels: [],
         span: first.span,
       },

@@ -59,6 +59,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
         `bigEndian: ${model.bigEndian},`,
         `word: ${typeCode(model.word)},`,
         `vector: ${typeCode(vectorOf(model) ?? NO_TYPE)},`,
+        `addressUnit: ${model.addressUnit},`,
         `unalignedAccess: ${model.unalignedAccess},`,
         ...["alignments: [", ...indented(alignmentLines(model, names)), "],"],
         `operators: [${model.operators.map((operator) => JSON.stringify(operator)).join(", ")}],`,

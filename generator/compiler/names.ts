@@ -19,7 +19,8 @@ export class Names {
 
   constructor(model: Model) {
     this.opcodes = identifiersOf(model.instructions, "pascal");
-    this.builders = identifiersOf(model.instructions, "camel");
+    const builders = new Identifiers("camel", INTERFACE_VALUES);
+    this.builders = model.instructions.map(({ name }) => builders.fresh(name));
     this.registers = identifiersOf(model.registers, "pascal");
     this.physical = identifiersOf(model.registers, "camel");
     const types = new Identifiers("pascal", [

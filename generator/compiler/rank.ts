@@ -22,7 +22,7 @@ export function costOf({ shape, steps }: Rule): number {
   const loaded = steps.flatMap(({ instruction, arguments: all }) =>
     all.filter((argument, index) =>
       argument.kind === "tied"
-        ? isComparingBranch(shape.op)
+        ? argument.output.kind === "temporary" && (steps.length === 1 || isComparingBranch(shape.op))
         : argument.kind === "constant" && instruction.operands[index].kind === "register",
     ),
   );

@@ -13,6 +13,7 @@ import {
   type Type,
 } from "../../backend/target/types.ts";
 import { SPECS } from "../home.ts";
+import { isShift } from "../language/builtins.ts";
 import { typeValue } from "../language/effects.ts";
 import { parseStatements, type Statement } from "../language/parser.ts";
 import type { Apply, Expression } from "../language/tree.ts";
@@ -160,6 +161,7 @@ export function routineFor(
   const entry = routines.find((routine) => routine.op === Op[op].toLowerCase());
   const [mode, sourceMode] = [modes[typeName(type)], source === NO_TYPE ? "" : modes[typeName(source)]];
   if (entry === undefined || mode === undefined || sourceMode === undefined) return undefined;
+  if (isShift(op) && type !== word) return undefined;
   const [least, most] = source === NO_TYPE ? [word, Math.max(64, 2 * word)] : [32, 128];
   if ([type, source].some((each) => each !== NO_TYPE && !isFloat(each) && (each < least || each > most)))
     return undefined;

@@ -249,7 +249,13 @@ function memoryWays({ op, type, source }: Task, word: Type): Candidate[] {
       ? [task(op, half), task(op, half), task(Op.LShr, word)]
       : [extending(Op.ZExtLoad, half), task(op, half), task(Op.Shl, word), task(Op.Or, word)];
   // Registers are saved and reloaded whole, with no register to spare.
-  const halves = type > I8 && type < word ? [{ way: Way.Halves, cost: 0.01, needs: pieces }] : [];
+  const halves: Candidate[] =
+    type > I8 && type < word ? [{ way: Way.Halves, cost: 0.01, needs: pieces }] : [];
+  if (type === I8 && word > I8) {
+    const merging =
+      op === Op.Store ? [task(op, word), task(Op.Shl, word), task(Op.Xor, word)] : [task(Op.LShr, word)];
+    halves.push({ way: Way.InWord, cost: 50, needs: [task(Op.Load, word), task(Op.And, word), ...merging] });
+  }
   if (op === Op.Store || type === word) return halves;
   // Load with the extension that would cost least to add later, since comparisons choose that one.
   const viaExtension = (way: Way, load: Op, extension: Op): Candidate => ({

@@ -1,8 +1,18 @@
 /** The `simulator` module: where each register lies, what each instruction means, and the ways to the outside. */
 import { Op } from "../../backend/target/operations.ts";
 import type { MeaningOperand, StateRegister } from "../../backend/target/simulation.ts";
-import { typeName, type Type } from "../../backend/target/types.ts";
-import { childrenOf, expressionsOf, nodesOf, type Effect, type Expression } from "../language/tree.ts";
+import { I32, type Type, typeName } from "../../backend/target/types.ts";
+import {
+  apply,
+  childrenOf,
+  constant,
+  type Effect,
+  type Expression,
+  expressionsOf,
+  mapExpressions,
+  nodesOf,
+  transform,
+} from "../language/tree.ts";
 import type { Instruction, Model, Operand } from "../model/model.ts";
 import { Identifiers } from "./identifiers.ts";
 import { cite, commentText, type GeneratedModule } from "./module.ts";
@@ -16,7 +26,7 @@ export function simulatorModules(model: Model): GeneratedModule[] {
     if (instruction.encoding === undefined || instruction.effects === undefined) return undefined;
     const name = names.fresh(`does ${instruction.name}`);
     const doc = `${commentText(`${instruction.name}: ${instruction.does}`)} (${cite(instruction.span)})`;
-    const lines = meaningLines(instruction, instruction.effects, registers, types);
+    const lines = meaningLines(instruction, inBytes(instruction, model), registers, types);
     return { name, code: constantOf(name, "Meaning", lines, { doc, isExported: false }) };
   });
   const simulation = [
@@ -46,6 +56,42 @@ export function simulatorModules(model: Model): GeneratedModule[] {
       ],
     },
   ];
+}
+
+/** The simulator's memory is bytes, so where an address names a word, meanings scale what they pass to it. */
+function inBytes({ effects = [], operands }: Instruction, { addressUnit, word }: Model): readonly Effect[] {
+  if (addressUnit === 1) return effects;
+  const shifted = (op: Op, node: Expression): Expression =>
+    apply(op, I32, [node, constant(I32, BigInt(Math.log2(addressUnit)), node.span)], node.span);
+  const toBytes = (node: Expression): Expression => shifted(Op.Shl, apply(Op.ZExt, I32, [node], node.span));
+  const isPlace = (node: Expression): boolean =>
+    node.kind === "pc" ||
+    node.kind === "next" ||
+    operands.some(
+      (each) =>
+        node.kind === "variable" &&
+        each.name === node.name &&
+        each.kind === "immediate" &&
+        each.immediate.relative,
+    );
+  const change = (node: Expression): Expression => {
+    if (node.kind === "load") return { ...node, address: toBytes(node.address) };
+    return isPlace(node)
+      ? {
+          kind: "slice",
+          value: shifted(Op.LShr, { ...node, type: I32 }),
+          low: 0,
+          type: word,
+          span: node.span,
+        }
+      : node;
+  };
+  return effects
+    .map((effect) => mapExpressions(effect, (root) => transform(root, change)))
+    .map((effect) => {
+      if (effect.kind === "store") return { ...effect, address: toBytes(effect.address) };
+      return effect.kind === "jump" ? { ...effect, target: toBytes(effect.target) } : effect;
+    });
 }
 
 export function stateRegisters({ registers }: Model): StateRegister[] {

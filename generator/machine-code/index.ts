@@ -53,6 +53,7 @@ function assemblerModule(catalogue: Catalogue): GeneratedModule {
   const fields = [
     `name: ${json(model.name)},`,
     `wordBits: ${bitsOf(model.word)},`,
+    `addressBits: ${bitsOf(model.word) + Math.log2(model.addressUnit)},`,
     `bigEndian: ${model.bigEndian},`,
     `codeAlignment: ${model.codeAlignment},`,
     "features,",

@@ -11,6 +11,7 @@ import { operandOf } from "./kinds.ts";
 const DISTANCE = "sub.i64(S, P)";
 const FORMULAS: ReadonlyMap<string, Formula> = new Map([
   ["S", "S"],
+  ["lshr.i64(S, 1)", "S / 2"],
   [DISTANCE, "S - P"],
   ["add.i64(old, S)", "old + S"],
   ["add.i64(S, old)", "old + S"],

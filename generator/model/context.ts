@@ -1,10 +1,10 @@
 /** What the parts of a model are built from: the spec, and a table for each kind of name. */
 import { fail, type Diagnostics } from "../../backend/diagnostics.ts";
-import { integerType, parseType, type Type } from "../../backend/target/types.ts";
+import { I16, integerType, parseType, type Type } from "../../backend/target/types.ts";
 import { BUILTINS, SPECIAL_FORMS } from "../language/builtins.ts";
 import { parseExpression } from "../language/parser.ts";
 import { Scope, type Binding } from "../language/typer.ts";
-import { constantsOf, identifierOf } from "../read/scalars.ts";
+import { constantsOf, identifierOf, integerOf } from "../read/scalars.ts";
 import type { Entry, EntryOf, NamedSection, Spec } from "../read/spec.ts";
 import type { Text } from "../read/values.ts";
 import { compositeTable } from "./composites.ts";
@@ -20,6 +20,7 @@ type Conditional = { readonly requires?: readonly Text[]; readonly unless?: read
 
 export class Context {
   readonly features: ReturnType<typeof featureTable>;
+  readonly addressUnit: number;
   readonly registers: RegisterFile;
   readonly classes: ReturnType<typeof classTable>;
   readonly immediates: ReturnType<typeof immediateTable>;
@@ -35,6 +36,15 @@ export class Context {
     readonly bigEndian: boolean,
     readonly diagnostics: Diagnostics,
   ) {
+    const unit =
+      spec.addressUnit &&
+      attemptEntry(spec.addressUnit, diagnostics, (text) => {
+        const bytes = integerOf(text, 1, 8);
+        return bytes === 1 || (bytes === 2 && word === I16)
+          ? bytes
+          : fail(text.span, "an address names one byte, or one word of 16 bits");
+      });
+    this.addressUnit = unit ?? 1;
     this.features = featureTable(this);
     this.registers = new RegisterFile(this);
     this.classes = classTable(this);

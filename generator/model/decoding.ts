@@ -3,8 +3,9 @@
  * instructions decode alike. It tests the window: the first four bytes, read in the target's byte order.
  */
 import type { Diagnostics } from "../../backend/diagnostics.ts";
+import { HEAD_BYTES } from "../../backend/target/machine-code.ts";
 import { allOf, isSatisfiable } from "./features.ts";
-import type { Condition, Encoding, Named } from "./model.ts";
+import type { CompositeForm, Condition, Encoding, Field, Named, Operand } from "./model.ts";
 
 export interface Encoded {
   readonly encoding: Encoding;
@@ -108,7 +109,7 @@ function lowestBit(mask: number): number {
   return 31 - Math.clz32(mask & -mask);
 }
 
-type Checked = Named & Encoded & { readonly condition: Condition };
+type Checked = Named & Encoded & { readonly condition: Condition; readonly operands: readonly Operand[] };
 
 /** Two encodings may share a bit pattern under one feature set only if one is strictly more specific. */
 export function checkDecoding(items: readonly Checked[], bigEndian: boolean, diagnostics: Diagnostics): void {
@@ -145,5 +146,56 @@ function decodeAlike(first: Checked, second: Checked, bigEndian: boolean): boole
   const [a, b] = [first, second].map(({ encoding }) => leadingBytes(encoding, bytes, bigEndian));
   const shared = a.mask & b.mask;
   if (((a.value ^ b.value) & shared) !== 0n || (shared === a.mask) !== (shared === b.mask)) return false;
-  return isSatisfiable(allOf(first.condition, second.condition));
+  if (!isSatisfiable(allOf(first.condition, second.condition))) return false;
+  const [ours, theirs] = [first, second].map((each) => headPatternsOf(each, bigEndian));
+  return ours.some((one) =>
+    theirs.some((other) => ((one.value ^ other.value) & one.mask & other.mask) === 0n),
+  );
+}
+
+const MAX_HEADS = 512;
+
+/** The bits that its composites' forms can put in an encoding. */
+function headPatternsOf(
+  { operands, encoding }: Checked,
+  bigEndian: boolean,
+): { mask: bigint; value: bigint }[] {
+  let patterns = [{ mask: 0n, value: 0n }];
+  for (const [position, { partOf }] of operands.entries()) {
+    const heads =
+      partOf?.index === 0 ? partOf.composite.forms.flatMap((form) => headsOf(form, bigEndian)) : [];
+    if (heads.length === 0 || heads.length * patterns.length > MAX_HEADS || encoding.optional) continue;
+    const fields = encoding.fields.filter(({ operand }) => operand === position);
+    patterns = patterns.flatMap(({ mask, value }) =>
+      heads.map((head) => ({ mask: mask | placed(fields, -1n), value: value | placed(fields, head) })),
+    );
+  }
+  return patterns;
+}
+
+/** Every head that a form can have. */
+function headsOf({ encoding, operands }: CompositeForm, bigEndian: boolean): bigint[] {
+  if (encoding === undefined) return [];
+  const start = bigEndian ? 8 * (encoding.bytes - HEAD_BYTES) : 0;
+  let heads = [BigInt.asUintN(8 * HEAD_BYTES, encoding.value >> BigInt(start))];
+  for (const [position, operand] of operands.entries()) {
+    const fields = encoding.fields.filter(
+      (field) => field.operand === position && field.at >= start && field.at < start + 8 * HEAD_BYTES,
+    );
+    const width = Math.max(0, ...fields.map(({ from, bits }) => from + bits));
+    const values =
+      operand.kind === "register"
+        ? operand.class.registers.map(({ number }) => number)
+        : [...Array(2 ** Math.min(width, 16)).keys()];
+    const added = new Set(values.map((value) => placed(fields, BigInt(value)) >> BigInt(start)));
+    heads = heads.flatMap((head) => [...added].map((bits) => head | bits));
+  }
+  return heads;
+}
+
+function placed(fields: readonly Field[], value: bigint): bigint {
+  return fields.reduce(
+    (all, { at, from, bits }) => all | (BigInt.asUintN(bits, value >> BigInt(from)) << BigInt(at)),
+    0n,
+  );
 }

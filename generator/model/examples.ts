@@ -72,7 +72,7 @@ function readSetting(name: Text, text: Text, context: Context): Setting {
     if (address < 0n || address >> BigInt(Math.min(bits, 31)) !== 0n)
       fail(name.span, "this address is out of range");
     bits = Number(memoryBits);
-    place = { kind: "memory", address: Number(address), bytes: bits / 8 };
+    place = { kind: "memory", address: Number(address) * context.addressUnit, bytes: bits / 8 };
   } else if (name.text !== "pc") {
     place = { kind: "register", register: context.registers.get(name) };
     bits = place.register.bits;
@@ -81,5 +81,9 @@ function readSetting(name: Text, text: Text, context: Context): Setting {
   if (BigInt.asUintN(bits, value) !== value && BigInt.asIntN(bits, value) !== value) {
     fail(text.span, `this does not fit in the ${bits} bits of ${name.text}`);
   }
-  return { place, value: BigInt.asUintN(bits, value), name };
+  return {
+    place,
+    value: BigInt.asUintN(bits, value) * BigInt(place.kind === "pc" ? context.addressUnit : 1),
+    name,
+  };
 }

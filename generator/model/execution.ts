@@ -30,7 +30,7 @@ export function buildExecution(context: Context): Execution {
     spec.ports &&
     attemptEntry(spec.ports, diagnostics, (keys) => {
       const [console, exit] = [keys.console, keys.exit].map(
-        (text) => text && integerOf(text, 0, lastAddress),
+        (text) => text && integerOf(text, 0, lastAddress) * context.addressUnit,
       );
       if (console !== undefined && console === exit)
         fail(spanOf(keys), "the two ports have the same address");

@@ -148,7 +148,7 @@ export function addFarForms(instructions: readonly Instruction[], context: Conte
       );
       if (!reaches || !instruction.encoding)
         fail(far.span, "'far' is for real instructions that have a relative operand");
-      Object.assign(instruction, { far: readExpansion(far, instruction.operands, context) });
+      Object.assign(instruction, { far: readExpansion(far, instruction.operands, context, true) });
     });
   }
 }

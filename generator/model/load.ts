@@ -91,6 +91,7 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     standIn: flagOf(standIn),
     bigEndian,
     word: context.word,
+    addressUnit: context.addressUnit,
     unalignedAccess: flagOf(spec.unalignedAccess?.value),
     codeAlignment: Math.min(4, ...encoded.map(({ encoding: { bytes } }) => bytes & -bytes)),
     features,
@@ -124,7 +125,7 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     relocations: buildRelocations([...encoded, ...encodedForms(composites)], context),
     elf: buildElf(context),
     assembly: buildAssembly(context),
-    memory: buildMemory(spec.named.memory, diagnostics),
+    memory: buildMemory(spec.named.memory, diagnostics, context.addressUnit),
     execution: buildExecution(context),
     examples: buildExamples(context),
   };

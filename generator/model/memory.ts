@@ -9,6 +9,7 @@ import { buildAll, mapAll } from "./table.ts";
 export function buildMemory(
   entries: readonly Entry<EntryOf<"memory">>[],
   diagnostics: Diagnostics,
+  addressUnit = 1,
 ): Region[] {
   const regions: Region[] = [];
   const claimed = new Set<string>();
@@ -24,7 +25,7 @@ export function buildMemory(
     const [start, size] = [keys.start, keys.size].map((text) => {
       const value = bigintOf(text);
       return value >= 0n && value < 1n << 52n
-        ? Number(value)
+        ? Number(value) * addressUnit
         : fail(text.span, "expected a number from 0 to 2^52");
     });
     const other = regions.find((region) => region.start < start + size && start < region.start + region.size);

@@ -32,6 +32,8 @@ export interface Model extends Named {
   readonly bigEndian: boolean;
   /** The integer type of addresses. */
   readonly word: Type;
+  /** The bytes that one address names. */
+  readonly addressUnit: number;
   readonly unalignedAccess: boolean;
   /** Every instruction starts at a multiple of this many bytes, whatever the features. */
   readonly codeAlignment: number;

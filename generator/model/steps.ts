@@ -17,8 +17,13 @@ import { bindingsOf, isRead, isWritten } from "./operands.ts";
 import { mapAll } from "./table.ts";
 
 /** The expansion of a pseudo-instruction, which must write its outputs and nothing that it only reads. */
-export function readExpansion(text: Text, operands: readonly Operand[], context: Context): Step[] {
-  const steps = new Expansion(text, operands, context).steps();
+export function readExpansion(
+  text: Text,
+  operands: readonly Operand[],
+  context: Context,
+  isFar = false,
+): Step[] {
+  const steps = new Expansion(text, operands, context, isFar).steps();
   for (const [index, { instruction, labels, span }] of steps.entries()) {
     const jumps = instruction.effects?.some(({ kind }) => kind === "jump");
     if (steps[index - 1]?.instruction.delayed && (jumps || instruction.expansion || labels.length > 0))
@@ -80,6 +85,8 @@ export class Expansion implements Names {
     private readonly text: Text,
     private readonly operands: readonly Operand[],
     private readonly context: Context,
+    /** In a far form the target is always a symbol, which an absolute operand can take too. */
+    private readonly isFar = false,
   ) {
     this.scope = context.scopeOf(text).with(bindingsOf(operands, context));
     this.statements = parseStatements(text);
@@ -117,7 +124,9 @@ export class Expansion implements Names {
     return mapAll(callee.operands, (operand, position) => {
       const syntax = inputs.get(position);
       const own = syntax?.kind === "name" ? this.operand(syntax.name) : undefined;
-      if (syntax && own) checkPassing(own, operand, syntax);
+      const isTarget = this.isFar && own?.kind === "immediate" && own.immediate.relative;
+      const takesSymbol = operand.kind === "immediate" && operand.immediate.operators.includes("");
+      if (syntax && own && !(isTarget && takesSymbol)) checkPassing(own, operand, syntax);
       if (operand.kind === "immediate") return immediateArgument(syntax, operand, this, statement.span);
       if (own) return { kind: "variable", name: own.name };
       const register = syntax && namedRegister(syntax, operand, this.scope, this.context);

@@ -72,6 +72,10 @@ export class SystemCode {
         "br label %ended",
       ]),
       ...definition("ptr @__heap_end(ptr %end)", [`%now = ${heapEnd}`, "ret ptr %now"]),
+      ...definition(`void @__store_port(ptr %port, ${word} %value)`, [
+        ...this.storeToPort("%value", "ptr %port"),
+        "ret void",
+      ]),
       ...transfers,
     ].join("\n");
   }
@@ -79,16 +83,21 @@ export class SystemCode {
   private exit(): string[] | undefined {
     const { word } = this;
     const port = this.model.execution.ports.exit;
-    if (port !== undefined)
-      return [`%byte = trunc ${word} %status to i8`, `store volatile i8 %byte, ${this.address(port)}`];
+    if (port !== undefined) return this.storeToPort("%status", this.address(port));
     const call =
       this.systemCall("exit", word, `${word} %status`) ??
       this.systemCall("exit_group", word, `${word} %status`);
     return call === undefined ? undefined : [`%ignored = ${call}`];
   }
 
+  /** Where there are no byte stores, one would read the port first. */
+  private storeToPort(value: string, port: string): string[] {
+    if (this.model.addressUnit > 1) return [`store volatile ${this.word} ${value}, ${port}, align 2`];
+    return [`%byte = trunc ${this.word} ${value} to i8`, `store volatile i8 %byte, ${port}`];
+  }
+
   private address(port: number): string {
-    return `ptr inttoptr (${this.word} ${BigInt.asIntN(bitsOf(this.model.word), BigInt(port))} to ptr)`;
+    return `ptr inttoptr (${this.word} ${BigInt.asIntN(bitsOf(this.model.word), BigInt(port / this.model.addressUnit))} to ptr)`;
   }
 
   private systemCall(name: SystemCall, result: string, ...values: readonly string[]): string | undefined {

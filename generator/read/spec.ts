@@ -21,6 +21,7 @@ const LISTED = ["patterns", "aliases", "refusedFeatures", "examples", "passes"] 
 const SINGLE = [
   "byteOrder",
   "pointerBits",
+  "addressUnit",
   "unalignedAccess",
   "elf",
   "assembly",

@@ -55,14 +55,14 @@ const MAX_STEPS = 200_000_000;
 /** Each operation in LLVM IR: an instruction, or an intrinsic. */
 // prettier-ignore
 const SPELLINGS: Partial<Record<Op, string>> = {
-  [Op.Mul]: "mul", [Op.UDiv]: "udiv", [Op.SDiv]: "sdiv", [Op.URem]: "urem", [Op.SRem]: "srem",
+  [Op.Mul]: "mul", [Op.UDiv]: "udiv", [Op.SDiv]: "sdiv", [Op.URem]: "urem", [Op.SRem]: "srem", [Op.LShr]: "lshr", [Op.AShr]: "ashr",
   [Op.FAdd]: "fadd", [Op.FSub]: "fsub", [Op.FMul]: "fmul", [Op.FDiv]: "fdiv",
   [Op.FEq]: "fcmp oeq", [Op.FLt]: "fcmp olt", [Op.FLe]: "fcmp ole", [Op.FUnordered]: "fcmp uno",
   [Op.FConvert]: "fpext", [Op.FToSigned]: "fptosi", [Op.FToUnsigned]: "fptoui",
   [Op.SignedToF]: "sitofp", [Op.UnsignedToF]: "uitofp",
   [Op.FSqrt]: "@llvm.sqrt", [Op.Fma]: "@llvm.fma", [Op.FMin]: "@llvm.minnum", [Op.FMax]: "@llvm.maxnum",
 };
-const FLOAT_NAMES: Record<number, string> = { 32: "float", 64: "double", 128: "fp128" };
+const FLOAT_NAMES: Record<number, string> = { 32: "float", 64: "double", 80: "x86_fp80", 128: "fp128" };
 
 /** What becomes a call under the default features. A spec without an ABI has no compiler, and so no calls. */
 export function callsOf(model: Model): Call[] {

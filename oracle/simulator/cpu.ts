@@ -42,7 +42,8 @@ export class Cpu {
   ) {
     const { machineCode, simulation } = target;
     this.decoder = new Decoder(machineCode, target.decoder, features);
-    this.wordBits = machineCode.wordBits;
+    // The meanings of a CPU that addresses words have been turned to byte addresses of 32 bits.
+    this.wordBits = machineCode.addressBits > machineCode.wordBits ? 32 : machineCode.wordBits;
     this.memory = new Memory(machineCode.bigEndian);
     this.slotBytes = machineCode.forms.find(({ delayed, bytes }) => delayed && bytes > 0)?.bytes ?? 0;
     this.behaviourCount = simulation.meanings.length * (this.slotBytes > 0 ? 3 : 1);

@@ -1,4 +1,5 @@
 /** Chooses the cases of each self-checking program: one program an instruction, and some of mixed sequences. */
+import { fail } from "../../backend/diagnostics.ts";
 import type { Model } from "../../generator/model/model.ts";
 import { Sampler } from "../../generator/semantics/samples.ts";
 import type { SimulatedTarget } from "../simulator/cpu.ts";
@@ -34,6 +35,8 @@ export function generateTests(
   target: SimulatedTarget,
   options: TestgenOptions,
 ): GeneratedTests {
+  if (model.addressUnit > 1)
+    fail(undefined, "testgen cannot write programs for a CPU whose addresses name words");
   const probe = new Probe(target, options.features);
   const harness = new Harness(probe);
   const chooser = new Chooser(probe, harness);

@@ -11,6 +11,9 @@ routines:
   - { op: sdiv, name: "__div{type}3",  cost: 60 }
   - { op: urem, name: "__umod{type}3", cost: 60 }
   - { op: srem, name: "__mod{type}3",  cost: 60 }
+  # Only for a word, on a CPU with no right shift at all.
+  - { op: lshr, name: "__lshr{type}3", cost: 100 }
+  - { op: ashr, name: "__ashr{type}3", cost: 100 }
 
   - { op: fadd, name: "__add{type}3" }
   - { op: fsub, name: "__sub{type}3" }

@@ -41,3 +41,31 @@ INTEGER_HELPERS(hi, int16_t, uint16_t)
 INTEGER_HELPERS(si, int32_t, uint32_t)
 INTEGER_HELPERS(di, int64_t, uint64_t)
 INTEGER_HELPERS(ti, int128_t, uint128_t)
+
+/* Shifts right by moving the top bits, one at a time, in at the bottom of the result. */
+#define SHIFT_HELPERS(mode, Signed, Unsigned)                                            \
+  /* Keeps the optimiser from turning a test of the sign back into a shift. */           \
+  static Unsigned opaque_##mode(Unsigned a) {                                            \
+    __asm__ volatile("" : "+r"(a));                                                      \
+    return a;                                                                            \
+  }                                                                                      \
+  __attribute__((noinline)) static Unsigned shift_##mode(Unsigned a, int by, Unsigned result) { \
+    for (; by < WIDTH(a); by++, a += a) {                                                \
+      result += result;                                                                  \
+      if ((Signed)a < 0) result = opaque_##mode(result) + 1;                             \
+    }                                                                                    \
+    return result;                                                                       \
+  }                                                                                      \
+  Unsigned __lshr##mode##3(Unsigned a, int by) { return shift_##mode(a, by & (WIDTH(a) - 1), 0); } \
+  Unsigned __ashr##mode##3(Unsigned a, int by) {                                         \
+    if ((Signed)a < 0) return ~shift_##mode(~opaque_##mode(a), by & (WIDTH(a) - 1), 0);                 \
+    return shift_##mode(a, by & (WIDTH(a) - 1), 0);                                      \
+  }
+
+#if __SIZEOF_POINTER__ == 2
+SHIFT_HELPERS(hi, int16_t, uint16_t)
+#elif __SIZEOF_POINTER__ == 4
+SHIFT_HELPERS(si, int32_t, uint32_t)
+#else
+SHIFT_HELPERS(di, int64_t, uint64_t)
+#endif

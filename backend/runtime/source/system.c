@@ -63,8 +63,10 @@ void _Exit(int status) { __exit(status); }
 /* The status that a shell gives a process which SIGABRT ended. */
 REPLACEABLE void abort(void) { __exit(134); }
 
-intptr_t __write_port(volatile char *port, const char *bytes, intptr_t count) {
-  for (intptr_t i = 0; i < count; i++) *port = bytes[i];
+void __store_port(void *port, intptr_t value);
+
+intptr_t __write_port(void *port, const char *bytes, intptr_t count) {
+  for (intptr_t i = 0; i < count; i++) __store_port(port, (unsigned char)bytes[i]);
   return count;
 }
 
