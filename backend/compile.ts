@@ -18,6 +18,7 @@ import { Subtarget } from "./subtarget.ts";
 import type { AbiInfo, CompilerTarget } from "./target/compiler.ts";
 import { passes, resolveCpu, resolveFeatures, type FeatureRequest } from "./target/features.ts";
 import type { MachineCode } from "./target/machine-code.ts";
+import { FrameEmitter } from "./emit/frames.ts";
 
 export type { Level };
 
@@ -28,6 +29,8 @@ export interface CompileOptions extends FeatureRequest, PassOptions {
   readonly assembly?: boolean;
   /** By default the one that the input names, or else the last that its features allow. */
   readonly abi?: string;
+  /** Whether functions get call-frame information. By default those do that the IR marks `uwtable`. */
+  readonly unwindTables?: boolean;
   /** Whether passes check their own work. */
   readonly verify?: boolean;
 }
@@ -59,7 +62,7 @@ export function compile(
   const parser = division && new Parser(context, file, division, route.expanded);
   const output =
     route.stopsAfter === undefined
-      ? codeOutput(context, streamer)
+      ? codeOutput(context, streamer, code)
       : machineIrOutput(context, printer, source, route.stopsAfter);
   const driver = new Driver(context, route.steps, options, () => printer.print(), parser !== undefined);
 
@@ -71,6 +74,7 @@ export function compile(
     context.frame = new Frame();
     context.frame.usesFramePointer = attributes.keepFramePointer;
     context.frame.naked = attributes.naked;
+    context.frame.described = code.frames !== undefined && (options.unwindTables ?? attributes.unwindTable);
     context.flow.invalidate();
     if (parser) parser.read(definition, () => printer.start());
     else {
@@ -96,13 +100,18 @@ interface Output {
   finish(): Uint8Array;
 }
 
-function codeOutput(context: Context, streamer: Streamer): Output {
+function codeOutput(context: Context, streamer: Streamer, code: MachineCode): Output {
   const { assembly } = context.module;
   let assembler: InlineAssembler | undefined;
   const assemble = (text: string, span: Span): void =>
     (assembler ??= new InlineAssembler(streamer)).assemble(text, span);
   if (assembly.length > 0) assemble(assembly.map(({ text }) => text).join("\n"), assembly[0].span);
-  const emitter = new CodeEmitter(context, streamer, assemble);
+  const emitter = new CodeEmitter(
+    context,
+    streamer,
+    new FrameEmitter(context, streamer, code.frames),
+    assemble,
+  );
   return {
     add: (global) => emitter.emit(global),
     finish() {

@@ -7,6 +7,17 @@ import { MachineFunction } from "./mir/function.ts";
 import { Binding, type SymbolId } from "./object/symbols.ts";
 import type { Subtarget } from "./subtarget.ts";
 import { Op } from "./target/operations.ts";
+import type { Register } from "./mir/operand.ts";
+
+/**
+ * One change to how a frame is unwound. Its top, the stack pointer before the call, is `offset` above the `base`
+ * register; a register is `saved` at `offset` from the top; or it is `restored`.
+ */
+export interface FrameChange {
+  readonly kind: "base" | "saved" | "restored";
+  readonly register: Register;
+  readonly offset: number;
+}
 
 /** What the passes learn about the current function's stack frame. */
 export class Frame {
@@ -26,6 +37,9 @@ export class Frame {
   size = 0;
   /** The same, down to the frame pointer. */
   framePointerDepth = 0;
+  /** Whether it is to have call-frame information; and for that, what each marked instruction changes. */
+  described = false;
+  changes: (readonly FrameChange[])[] = [];
 }
 
 export class Context {
@@ -74,7 +88,9 @@ export class Context {
     // A more general way always serves.
     const ways = [Op.LocalExecAddress, Op.InitialExecAddress, Op.DynamicTlsAddress];
     const model = Math.max(implied, global?.threadModel ?? ThreadModel.Dynamic);
-    return this.subtarget.firstWithRule(...ways.slice(ThreadModel.LocalExec - model));
+    const suited = ways.slice(ThreadModel.LocalExec - model);
+    // A target that can reach no table links every variable into the executable.
+    return this.subtarget.firstWithRule(...suited, ...(executable ? [Op.LocalExecAddress] : []));
   }
 
   /** A function that the runtime or the C library defines. */

@@ -23,7 +23,7 @@ export interface PassOptions {
   /** Runs these alone, at any level. */
   readonly runPasses?: readonly string[];
   /** Called after each pass, and with "read" before the first. `print` gives the function as it then is. */
-  readonly afterPass?: (pass: string, print: () => string, functionName: string) => void;
+  readonly afterPass?: (pass: string, print: () => string, functionName: string, context: Context) => void;
   /** Takes the milliseconds that each pass has run for, and those of "read" and "emit". */
   readonly times?: Map<string, number>;
 }
@@ -136,7 +136,7 @@ export class Driver {
   private finished(name: string): void {
     this.time(name);
     const { module, fn } = this.context;
-    this.options.afterPass?.(name, this.print, module.symbols.info(fn.symbol).name);
+    this.options.afterPass?.(name, this.print, module.symbols.info(fn.symbol).name, this.context);
     this.restartClock();
   }
 

@@ -3,7 +3,7 @@ import { allocate } from "./allocate/allocate.ts";
 import { fail, nearestMatch, type Span } from "./diagnostics.ts";
 import { legalize } from "./legalize/legalize.ts";
 import type { Pass } from "./pass.ts";
-import { combine } from "./passes/combine.ts";
+import { combine, hoist, share } from "./passes/combine.ts";
 import { expand } from "./passes/expand.ts";
 import { foldBranches } from "./passes/fold-branches.ts";
 import { frame } from "./passes/frame.ts";
@@ -18,12 +18,25 @@ import { select } from "./select/select.ts";
 import type { PipelineEdit, Point } from "./target/pipeline.ts";
 import { setModes } from "./vectors/modes.ts";
 import { vectors } from "./vectors/vectors.ts";
+import { ifConvert } from "./passes/if-convert.ts";
+import { predicate } from "./passes/predicate.ts";
+import { returnEarly } from "./passes/return-early.ts";
+import { duplicateTails } from "./passes/duplicate-tails.ts";
+import { settleJumps } from "./passes/settle-jumps.ts";
+import { expandPseudos } from "./passes/expand-pseudos.ts";
+import { peepholes } from "./passes/peepholes.ts";
+import { fillDelaySlots } from "./passes/fill-delay-slots.ts";
+import { insertNoOps } from "./passes/insert-no-ops.ts";
+import { countLoops } from "./passes/count-loops.ts";
+import { removeDead } from "./passes/remove-dead.ts";
+import { updateBases } from "./passes/update-bases.ts";
 
 /** The passes that run unless a spec says otherwise, and the points at which it may add others. */
 const STANDARD: readonly (Pass | Point)[] = [
   vectors,
   reduceStrength,
   legalize,
+  ifConvert,
   combine,
   sink,
   "before-selection",
@@ -36,15 +49,23 @@ const STANDARD: readonly (Pass | Point)[] = [
   "after-allocation",
   frame,
   foldBranches,
+  predicate,
+  returnEarly,
   placeBlocks,
+  duplicateTails,
   expand,
   setModes,
+  settleJumps,
+  expandPseudos,
+  peepholes,
   "before-emission",
+  fillDelaySlots,
+  insertNoOps,
   relax,
 ];
 
 /** These run only where a spec adds them, or with `--run-pass`. */
-const UNSCHEDULED: readonly Pass[] = [];
+const UNSCHEDULED: readonly Pass[] = [share, hoist, countLoops, removeDead, updateBases];
 
 /** A pass in a pipeline, with a value for each of its options. */
 export interface Step {

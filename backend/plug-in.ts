@@ -6,3 +6,4 @@ export { Flag } from "./mir/flags.ts";
 export type { MachineFunction } from "./mir/function.ts";
 export type { Pass } from "./pass.ts";
 export { TargetCursor } from "./mir/target-cursor.ts";
+export { Queries } from "./mir/queries.ts";

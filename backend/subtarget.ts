@@ -158,6 +158,7 @@ export class Subtarget implements Abilities {
   /** A register that neither carries arguments nor is restored by an epilogue, to hold a tail call's callee. */
   tailCallRegister(): Register | undefined {
     const { abi } = this;
+    if (abi.callee !== NO_REGISTER) return abi.callee;
     return this.files.order[this.wordClass].findLast(
       (register) =>
         register !== abi.framePointer &&

@@ -42,7 +42,7 @@ export function register(program: Command): void {
     .option("--address <number>", "where a raw image is loaded and starts", parseAddress)
     .option("--allow <folder>", "let the program use the files in a folder; may be repeated", collect)
     .option("--max-steps <count>", "stop after so many instructions", parseCount)
-    .option("--stats", "count instructions by opcode and by function")
+    .option("--stats", "count cycles and stalls, and instructions by opcode and by function")
     .option("--trace", "write a line for each instruction to standard error")
     .option("--trace-file <file>", "write those lines to a file")
     .action((path: string, args: string[], options: RunOptions) =>

@@ -16,6 +16,7 @@ import { KnownLines } from "./known-lines.ts";
 import { Char, Class, CLASSES, Runaway, Scanner } from "./scanner.ts";
 import { Values, type Value } from "./values.ts";
 import { Words, type Word } from "./words.ts";
+import { frameDirectives } from "./directives/frames.ts";
 
 /** Each reads its operands, from just after its name. */
 export type Directives = Readonly<Record<string, () => void>>;
@@ -64,6 +65,7 @@ export class Assembler {
     const tables = [
       dataDirectives(this),
       symbols,
+      frameDirectives(this, previous === "none"),
       settingDirectives(this, symbols),
       this.sections.directives,
       this.conditions.directives,
@@ -213,7 +215,6 @@ export class Assembler {
   private directive({ text, lowerCase }: Word): void {
     const directive = this.directives.get(lowerCase);
     if (directive !== undefined) return directive();
-    if (lowerCase.startsWith(".cfi_")) return this.scanner.skipStatement();
     const known = text.startsWith(".") ? this.directives.keys() : this.words.mnemonics.keys();
     fail(
       this.scanner.statement(),

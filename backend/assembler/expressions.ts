@@ -163,7 +163,8 @@ export class Expressions {
   private readSuffix(): void {
     const { scanner, assembler } = this;
     const start = scanner.at;
-    const { lowerCase } = assembler.words.at(scanner.word());
+    let lowerCase = "";
+    while (scanner.text[scanner.at] === Char.At) lowerCase += assembler.words.at(scanner.word()).lowerCase;
     this.suffix = assembler.code.operators.findIndex((operator) => operator.toLowerCase() === lowerCase);
     if (this.suffix < 0) scanner.at = start;
   }

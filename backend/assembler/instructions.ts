@@ -227,9 +227,11 @@ export class InstructionReader {
     return this.computed(kind, position, value, operator, takesSymbol, start);
   }
 
-  /** Where registers go by their numbers, a name such as `r3` is also free for a symbol. */
-  private isRegisterName({ register }: Word): boolean {
-    return register >= 0 && this.assembler.code.dialect.registerNumbers === undefined;
+  /** Where a register is printed with a mark such as `%`, its bare name is also free for a symbol. */
+  private isRegisterName({ register, text }: Word): boolean {
+    return (
+      register >= 0 && (/^[$%]/.test(text) || /^[A-Za-z]/.test(this.assembler.code.registers[register][0]))
+    );
   }
 
   private computed(

@@ -21,6 +21,8 @@ import type { AssemblyInfo } from "../subtarget.ts";
 import { fillTemplate } from "./assembly.ts";
 import { Trait } from "../target/compiler.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
+import { Flag } from "../mir/flags.ts";
+import type { FrameEmitter } from "./frames.ts";
 
 export class CodeEmitter {
   private readonly fn: MachineFunction;
@@ -34,6 +36,7 @@ export class CodeEmitter {
   constructor(
     private readonly context: Context,
     private readonly streamer: Streamer,
+    private readonly frames: FrameEmitter,
     private readonly assemble: (text: string, span: Span) => void,
   ) {
     this.fn = context.fn;
@@ -46,14 +49,21 @@ export class CodeEmitter {
     streamer.features(context.subtarget.has);
     streamer.align(Math.max(global.alignment, context.subtarget.codeAlignment));
     streamer.label(global.symbol);
+    const frames = context.frame.described ? this.frames : undefined;
+    frames?.start();
     for (let i = 0; i < fn.layout.length; i++) {
       const block = fn.layout.at(i);
       if (this.branchLabels[block] !== NO_SYMBOL) streamer.label(this.branchLabels[block] as SymbolId);
       if (extraLabels.size > 0) for (const label of extraLabels.get(block) ?? []) streamer.label(label);
+      frames?.enter(block);
       for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) {
+        const marks = fn.flags(inst) & (Flag.Framing | Flag.InSlot);
+        if (marks === (Flag.Framing | Flag.InSlot)) frames?.pass(inst);
         if (fn.opcode(inst) >= FIRST_TARGET_OPCODE) this.send(inst);
+        if (marks === Flag.Framing) frames?.pass(inst);
       }
     }
+    if (frames !== undefined) streamer.frame("endproc");
     streamer.endSymbol(global.symbol);
     context.data.emitTables(global, (label) => this.takenLabels.has(label));
   }

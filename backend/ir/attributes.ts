@@ -27,6 +27,7 @@ export function readPassing(scanner: Scanner, types: TypeReader, passing: Passin
     if (token === Token.signext) passing.flags |= Flag.SignExtend;
     else if (token === Token.zeroext) passing.flags |= Flag.ZeroExtend;
     else if (token === Token.sret) passing.flags |= Flag.StructReturn;
+    else if (token === Token.inreg) passing.flags |= Flag.Piece;
     else if (token === Token.align) alignment = scanner.readAlignment();
     else if (token === Token.String && scanner.accept(Token.Equals)) scanner.expect(Token.String);
     else if (token === Token.byval) {
@@ -55,7 +56,7 @@ const HARMLESS = new Set(
   inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint memory mustprogress nobuiltin nocallback
   nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree noimplicitfloat noinline nomerge
   nonlazybind noprofile norecurse noredzone noreturn nosanitize_bounds nosanitize_coverage nosync nounwind
-  null_pointer_is_valid optdebug optforfuzzing readnone readonly skipprofile speculatable strictfp uwtable
+  null_pointer_is_valid optdebug optforfuzzing readnone readonly skipprofile speculatable strictfp
   vscale_range willreturn writeonly sanitize_address sanitize_memory sanitize_thread
   alloc-family alloc-variant-zeroed approx-func-fp-math correctly-rounded-divide-sqrt-fp-math denormal-fp-math
   denormal-fp-math-f32 disable-tail-calls less-precise-fpmad min-legal-vector-width modular-format
@@ -74,6 +75,7 @@ export class AttributeSet implements FunctionAttributes {
   unoptimised = false;
   keepFramePointer = false;
   naked = false;
+  unwindTable = false;
   cold = false;
   returnsTwice = false;
   /** An attribute that we cannot honour. It matters only where there is code to compile. */
@@ -96,6 +98,7 @@ export class AttributeSet implements FunctionAttributes {
     else if (name === "optsize" || name === "minsize") this.optimiseForSize = true;
     else if (name === "optnone") this.unoptimised = true;
     else if (name === "naked") this.naked = true;
+    else if (name === "uwtable") this.unwindTable = true;
     else if (name === "cold") this.cold = true;
     else if (name === "returns_twice") this.returnsTwice = true;
     else if (!HARMLESS.has(name) && !name.startsWith("no-builtin-")) this.unsupported ??= { name, span };

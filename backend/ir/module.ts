@@ -72,6 +72,8 @@ export interface FunctionAttributes {
   readonly keepFramePointer: boolean;
   /** It gets no prologue and no epilogue. */
   readonly naked: boolean;
+  /** `uwtable`: it is to have call-frame information. */
+  readonly unwindTable: boolean;
 }
 
 /** What the reader needs to know of the machine that a function is compiled for. */

@@ -42,7 +42,7 @@ export enum Token {
   to, atomic, volatile, syncscope, inrange, sideeffect, ccc, fastcc, coldcc,
 
   // Attributes of parameters and results: first those that say how to pass them, then mere promises.
-  align, signext, zeroext, byval, sret,
+  align, signext, zeroext, byval, sret, inreg,
   noundef, nonnull, noalias, nocapture, captures, dereferenceable, dereferenceable_or_null, range, returned,
   immarg, nofpclass, writable, initializes, dead_on_unwind, dead_on_return, allocalign, allocptr, elementtype,
   noext, nofree, readonly, readnone, writeonly,

@@ -152,6 +152,7 @@ class Lowering {
       offset: -1,
       accessBytes: 0,
       inverse: -1,
+      commutes: [],
       commuted: -1,
       template: statement.template,
       named: constraints.map(({ indirect }, position) => ({

@@ -15,7 +15,6 @@ import {
   small,
   ZERO,
 } from "../mir/operand.ts";
-import type { AbiInfo } from "../target/compiler.ts";
 import { Extension, type Action } from "../target/legalization.ts";
 import { isComparison, isConversion, Op } from "../target/operations.ts";
 import { asInteger, bitsOf, bytesOf, isFloat, isInteger, NO_TYPE, type Type } from "../target/types.ts";
@@ -124,7 +123,9 @@ export class Calls {
     const returned = this.fitInRegisters(results.types) ? NO_OPERAND : this.resultArea(results.types);
     this.passArguments(returned);
     to.context.frame.makesCalls = true;
-    this.transfer(Op.Call, callee);
+    const via = this.isDirect(callee) ? NO_REGISTER : to.subtarget.abi.callee;
+    if (via !== NO_REGISTER) to.define(Op.Copy, to.word, registerOperand(via), callee);
+    this.transfer(Op.Call, via === NO_REGISTER ? callee : registerOperand(via));
     if (returned !== NO_OPERAND) {
       this.eachInMemory(results.types, returned, (index, address, flags) => {
         results.values.items[index] = load(to, results.types.at(index), address, flags);
@@ -141,7 +142,7 @@ export class Calls {
     const { abi } = to.subtarget;
     if (!this.fitInRegisters(this.results.types) || !to.subtarget.hasRule(Op.TailCall, to.word)) return false;
     if (this.returnedAddress !== NO_OPERAND) return false;
-    convention.begin(this.argumentRules(this.callsVariadic));
+    this.beginArguments(this.callsVariadic);
     for (let i = 0; i < this.arguments.length; i++) {
       const type = this.arguments.types.at(i);
       if (bitsOf(type) > abi.indirectAbove || this.arguments.blockSizes.at(i) >= 0) return false;
@@ -168,7 +169,7 @@ export class Calls {
     const returnTypes = this.arguments.types;
     for (const type of fn.returnTypes) returnTypes.push(type);
     const returnsInMemory = !this.fitInRegisters(returnTypes);
-    convention.begin(this.argumentRules(fn.variadic));
+    this.beginArguments(fn.variadic);
     this.resultAddress = NO_OPERAND;
     if (returnsInMemory) {
       convention.place(subtarget, to.word, 1, false);
@@ -199,9 +200,9 @@ export class Calls {
     this.transfer(Op.Return, NO_OPERAND);
   }
 
-  private argumentRules(variadic: boolean): AbiInfo["arguments"] {
+  private beginArguments(variadic: boolean): void {
     const { abi } = this.to.subtarget;
-    return variadic && abi.variadic === "stack" ? [] : abi.arguments;
+    this.convention.begin(variadic && abi.variadic === "stack" ? [] : abi.arguments, variadic);
   }
 
   private isDirect(callee: Operand): boolean {
@@ -255,7 +256,7 @@ export class Calls {
     const { to, convention } = this;
     const { abi } = to.subtarget;
     const { types, values, flags, blockSizes } = this.arguments;
-    convention.begin(this.argumentRules(this.callsVariadic));
+    this.beginArguments(this.callsVariadic);
     if (resultAddress !== NO_OPERAND) this.pass(to.word, resultAddress, Flag.None);
     for (let i = 0; i < types.length; i++) {
       const type = types.at(i);
@@ -279,15 +280,19 @@ export class Calls {
         this.pass(to.word, copy, flags.at(i) & Flag.Anonymous);
       }
     }
-    if (this.callsVariadic && abi.floatCount !== NO_REGISTER) {
+    if (this.callsVariadic) {
       const floats = abi.arguments.reduce(
         (sum, rule, index) => sum + (rule.types.length > 0 ? convention.takenOf(index) : 0),
         0,
       );
-      this.hold(registerOperand(abi.floatCount), to.word, small(floats));
+      if (abi.floatCount !== NO_REGISTER) this.hold(registerOperand(abi.floatCount), to.word, small(floats));
+      if (abi.floatSignals.length > 0) to.add(abi.floatSignals[Math.sign(floats)], NO_TYPE, 0, 0);
     }
     const { frame } = to.context;
-    frame.outgoingBytes = Math.max(frame.outgoingBytes, alignUp(convention.stackBytes, abi.stackAlignment));
+    frame.outgoingBytes = Math.max(
+      frame.outgoingBytes,
+      alignUp(abi.linkageBytes + convention.stackBytes, abi.stackAlignment),
+    );
   }
 
   private pass(type: Type, value: Operand, flags: number): void {
@@ -300,6 +305,8 @@ export class Calls {
         type,
         subtarget.restsInMemory(type) ? putAway(to, type, value) : value,
       );
+    const gap = this.gapBelow(type, flags);
+    if (gap > 0) [type, value] = [word, to.binary(Op.Shl, word, value, small(gap))];
     const bits = asInteger(type);
     const container = to.container(bits);
     const extension =
@@ -382,7 +389,20 @@ export class Calls {
       if (type < word) this.notePromise(parts[parts.length - 1], type, flags.at(i));
     }
     if (variadic) this.variadic.save(convention);
-    for (let i = 0; i < signature.length; i++) values.items[i] = this.assemble(types.at(i), values.at(i));
+    for (let i = 0; i < signature.length; i++) {
+      const gap = this.gapBelow(types.at(i), flags.at(i));
+      const value = this.assemble(types.at(i), values.at(i));
+      values.items[i] = gap > 0 ? to.binary(Op.LShr, word, value, small(gap)) : value;
+    }
+  }
+
+  /** The bits that lie unused below a value in its word. */
+  private gapBelow(type: Type, flags: number): number {
+    const { subtarget, context, word } = this.to;
+    if ((flags & Flag.Piece) === 0) return 0;
+    if (!subtarget.abi.piecesHigh)
+      context.unsupported("the attribute 'inreg' is not supported under this ABI");
+    return isInteger(type) && type < word ? word - type : 0;
   }
 
   /** `start` indexes `parts`; it is complemented for a value that is whole already. */

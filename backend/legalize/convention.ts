@@ -11,10 +11,14 @@ export class Convention {
   asFloat = false;
   stackBytes = 0;
   private rules: readonly PassingInfo[] = [];
+  /** Whether a rule for leading values may still apply. */
+  private isLeading = true;
   private readonly taken: number[] = [];
 
-  begin(rules: readonly PassingInfo[]): void {
+  /** `variadic` says that the callee takes variable arguments. */
+  begin(rules: readonly PassingInfo[], variadic = false): void {
     this.rules = rules;
+    this.isLeading = !variadic;
     this.stackBytes = 0;
     for (let i = 0; i < rules.length; i++) this.taken[i] = 0;
   }
@@ -42,27 +46,30 @@ export class Convention {
     if (walked) this.placeAnonymous(words, alignment / wordBytes);
     else this.placeNamed(subtarget, type, words);
     if (this.asFloat) return;
+    this.isLeading = false;
     if (places.length === 0) this.stackBytes = alignUp(this.stackBytes, alignment);
-    for (; places.length < words; this.stackBytes += wordBytes) places.push(small(this.stackBytes));
+    for (; places.length < words; this.stackBytes += wordBytes)
+      places.push(small(abi.linkageBytes + this.stackBytes));
     if (subtarget.target.bigEndian) places.reverse();
   }
 
   /** Makes room on the stack for a block that is passed by value, and returns its offset. */
-  placeBlock({ wordBytes }: Subtarget, size: number, alignment: number): number {
+  placeBlock({ wordBytes, abi }: Subtarget, size: number, alignment: number): number {
     const offset = alignUp(this.stackBytes, Math.max(alignment, wordBytes));
     this.stackBytes = offset + alignUp(size, wordBytes);
-    return offset;
+    return abi.linkageBytes + offset;
   }
 
   private placeNamed(subtarget: Subtarget, type: Type, words: number): void {
     const { places, rules, taken } = this;
     for (let i = 0; i < rules.length && places.length === 0; i++) {
-      const { types, registers, evenPairs, straddle, final } = rules[i];
+      const { types, registers, evenPairs, straddle, final, leading } = rules[i];
       if (types.length > 0) {
-        if (!types.includes(type)) continue;
+        if (!types.includes(type) || (leading && !this.isLeading)) continue;
         if (taken[i] === registers.length && final) return;
         if (taken[i] === registers.length) continue;
         this.asFloat = subtarget.isHardFloat(type) || subtarget.restsInMemory(type);
+        if (this.asFloat && leading) this.skipWords(words);
         if (this.asFloat) return this.take(i, 1);
       }
       if (words === 2 && evenPairs === "always")
@@ -71,6 +78,16 @@ export class Convention {
       if (straddles || taken[i] + words <= registers.length) this.take(i, words);
       else if (final) taken[i] = registers.length;
     }
+  }
+
+  /** Leaves unused the word registers that a value would have had. */
+  private skipWords(words: number): void {
+    const index = this.rules.findIndex((rule) => rule.types.length === 0);
+    if (index >= 0)
+      this.taken[index] = Math.min(
+        alignUp(this.taken[index], words) + words,
+        this.rules[index].registers.length,
+      );
   }
 
   /** The callee walks these with one pointer, from the registers that it has stored on into the stack. */

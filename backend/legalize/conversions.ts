@@ -16,9 +16,11 @@ import { Op } from "../target/operations.ts";
 import {
   asInteger,
   bytesOf,
+  F64,
   halfOf,
   I1,
   I128,
+  I32,
   I64,
   integerType,
   isInteger,
@@ -53,9 +55,36 @@ export function convert(to: Builder, op: Op, type: Type, source: Type, a: Operan
   }
   const { way } = to.action(op, type, source);
   if (way === Way.Fields) return fromFields(to, a);
+  if (way === Way.Stored) return throughStore(to, op, type, source, a);
+  if (way === Way.Biased) return fromBiased(to, op, type, a);
   if (way === Way.Signed)
     return op === Op.FToUnsigned ? toUnsigned(to, type, source, a) : fromUnsigned(to, type, source, a);
   return to.carryOut(op, type, source, a, NO_OPERAND, NO_OPERAND);
+}
+
+function throughStore(to: Builder, op: Op, type: Type, source: Type, a: Operand): Operand {
+  const bytes = bytesOf(type);
+  const place = to.literals.slot(to.fn.newSlot(bytes, Math.min(bytes, to.subtarget.abi.stackAlignment)));
+  store(to, type, to.emit(op, type, source, a), place, alignmentFlag(bytes));
+  return load(to, type, place, alignmentFlag(bytes));
+}
+
+function fromBiased(to: Builder, op: Op, float: Type, a: Operand): Operand {
+  const sign = op === Op.SignedToF ? 1n << 31n : 0n;
+  const bias = powerOfTwoBits(F64, 52);
+  const bits = to.concat(
+    I64,
+    to.constant(I32, bias >> 32n),
+    to.binary(Op.Xor, I32, a, to.constant(I32, sign)),
+  );
+  const exact = to.ternary(
+    Op.FSub,
+    F64,
+    reinterpret(to, F64, I64, bits),
+    to.constant(I64, bias | sign),
+    NO_OPERAND,
+  );
+  return float === F64 ? exact : convert(to, Op.FConvert, float, F64, exact);
 }
 
 /** An `f80` as a 64-bit integer, signed or not. */

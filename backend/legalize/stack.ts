@@ -1,5 +1,5 @@
 /** Operations on the stack itself: dynamic and over-aligned objects, and frame addresses. */
-import { alignmentFlag } from "../mir/flags.ts";
+import { alignmentFlag, Flag } from "../mir/flags.ts";
 import {
   type Inst,
   NO_INST,
@@ -12,7 +12,7 @@ import {
 import { Op } from "../target/operations.ts";
 import { NO_TYPE } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
-import { load } from "./memory.ts";
+import { load, store } from "./memory.ts";
 
 export class Stack {
   /** For each slot aligned beyond the stack, the address within a larger slot that stands in for it. */
@@ -69,7 +69,12 @@ export class Stack {
   restore(address: Operand): void {
     const { frame } = this.to.context;
     frame.dynamic = frame.usesFramePointer = true;
-    this.to.define(Op.Copy, this.to.word, this.pointer, address);
+    const { to } = this;
+    to.define(Op.Copy, to.word, this.pointer, address);
+    if (to.subtarget.abi.backChain) {
+      const above = to.literals.slot(to.fn.newFixedSlot(0, 0));
+      store(to, to.word, above, this.pointer, alignmentFlag(to.subtarget.wordBytes) | Flag.Volatile);
+    }
   }
 
   /** The new object takes the place of the outgoing arguments, which move down. */

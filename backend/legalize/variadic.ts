@@ -76,9 +76,11 @@ export class VariableArguments {
     const { wordBytes, abi } = to.subtarget;
     const registers = convention.anonymousRegisters();
     const bytes = registers.length * wordBytes;
-    const first = to.literals.slot(to.fn.newFixedSlot(bytes, bytes > 0 ? -bytes : convention.stackBytes));
+    const first = to.literals.slot(
+      to.fn.newFixedSlot(bytes, abi.linkageBytes + (bytes > 0 ? -bytes : convention.stackBytes)),
+    );
     this.initial = [first];
-    to.context.frame.variadicBytes = alignUp(bytes, abi.stackAlignment);
+    to.context.frame.variadicBytes = alignUp(Math.max(bytes - abi.linkageBytes, 0), abi.stackAlignment);
     const values = registers.map((register) => to.emit(Op.Copy, to.word, NO_TYPE, registerOperand(register)));
     values.forEach((value, index) =>
       store(to, to.word, value, to.offset(first, index * wordBytes), alignmentFlag(wordBytes)),
@@ -89,7 +91,7 @@ export class VariableArguments {
   private saveApart(convention: Convention): void {
     const { to } = this;
     const { subtarget, fn, literals } = to;
-    const { arguments: rules, list, stackAlignment } = subtarget.abi;
+    const { arguments: rules, list, stackAlignment, linkageBytes } = subtarget.abi;
     const order = [...rules.keys()].sort(
       (a, b) => Math.sign(rules[a].types.length) - Math.sign(rules[b].types.length),
     );
@@ -117,7 +119,7 @@ export class VariableArguments {
       store(to, type, value, literals.slot(area, at), alignmentFlag(bytesOf(type)));
     this.initial = list.map(({ type, holds, rule }) => {
       if (holds === "saved") return literals.slot(area);
-      if (holds === "stack") return literals.slot(fn.newFixedSlot(0, convention.stackBytes));
+      if (holds === "stack") return literals.slot(fn.newFixedSlot(0, linkageBytes + convention.stackBytes));
       return to.integer(
         type,
         holds === "count" ? convention.takenOf(rule) : offsetOf(rule, convention.takenOf(rule)),

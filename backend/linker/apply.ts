@@ -6,7 +6,7 @@ import type { ElfRelocation } from "../object/elf-reader.ts";
 import { extentOf, relocate } from "../object/relocate.ts";
 import { SectionFlag, SectionType } from "../object/streamer.ts";
 import type { MachineCode, RelocationKind, Via } from "../target/machine-code.ts";
-import { UNWIND_TABLES } from "./keep.ts";
+import { UNWIND_TABLES } from "../object/call-frames.ts";
 import { type InputObject, InputSection, type LinkSymbol, type OutputSection, State } from "./program.ts";
 
 const MAX_REPORTED = 20;
@@ -64,7 +64,9 @@ export class Relocator {
   fillTable(threadLocal: readonly OutputSection[]): void {
     const { code, word } = this;
     const [start, last] = [threadLocal[0]?.address ?? 0, threadLocal.at(-1)];
-    const size = last ? alignUp(last.address + last.size - start, Math.max(...threadLocal.map(({ alignment }) => alignment))) : 0;
+    const size = last
+      ? alignUp(last.address + last.size - start, Math.max(...threadLocal.map(({ alignment }) => alignment)))
+      : 0;
     const bias = code.elf.threadPointerBias === "end" ? size : code.elf.threadPointerBias;
     this.threadPointer = start + bias;
     for (const [via, entries] of this.entries) {

@@ -1,8 +1,7 @@
 /** Finds the sections that a program uses: those that its roots reach through relocations. */
 import { SectionFlag, SectionType } from "../object/streamer.ts";
 import { State, type InputSection, type LinkSymbol } from "./program.ts";
-
-export const UNWIND_TABLES = ".eh_frame";
+import { UNWIND_TABLES } from "../object/call-frames.ts";
 
 const ALWAYS_RUN = /^\.(init|fini|ctors|dtors|(preinit|init|fini)_array)(\.|$)/;
 

@@ -4,7 +4,7 @@ import { alignUp, readable } from "../object/bytes.ts";
 import { showAddress } from "../object/relocate.ts";
 import { SectionFlag, SectionType } from "../object/streamer.ts";
 import type { Region } from "../target/machine-code.ts";
-import { UNWIND_TABLES } from "./keep.ts";
+import { UNWIND_TABLES } from "../object/call-frames.ts";
 import type { Content, InputSection, OutputSection } from "./program.ts";
 
 export const CONTENTS: readonly Content[] = ["code", "constants", "data", "zeros"];

@@ -25,7 +25,7 @@ export enum Flag {
   /** An argument that matches the callee's `...`. */
   Anonymous = 1 << 17,
 
-  /** Call: the callee does not touch the caller's frame, so it may become a jump. */
+  /** Call: the callee does not touch the caller's frame, so it may become a jump. With `Crossing`: it is a return. */
   Tail = 1 << 18,
   MustTail = 1 << 19,
   /** Call: the callee is rarely reached. Jump: the block that it ends is rarely reached. */
@@ -40,6 +40,15 @@ export enum Flag {
   Glued = 1 << 24,
   /** Copy: its two values are not to be coalesced. */
   Apart = 1 << 25,
+  /** Parameter, Argument and Result: it is a piece of an aggregate. */
+  Piece = 1 << 26,
+  /** After `expand`: it is a step of a jump after which control never goes on; of a call or a return. */
+  Jumping = 1 << 27,
+  Crossing = 1 << 28,
+  /** It fills the delay slot of the instruction before it. */
+  InSlot = 1 << 29,
+  /** It changes how the frame is unwound, in the way that `framingOf` gives. */
+  Framing = 1 << 30,
 }
 
 const ALIGNMENT_BITS = 31;
@@ -69,4 +78,23 @@ export function chanceFlag(probability: number): number {
 export function oppositeChance(flags: number): number {
   const chance = flags & (CERTAIN - 1);
   return chance === 0 ? flags : flags - chance + (CERTAIN - chance);
+}
+
+/** Whether a branch is known to go nearly always the same way. */
+export function isPredictable(flags: number): boolean {
+  const chance = flags & (CERTAIN - 1);
+  return chance !== 0 && Math.min(chance, CERTAIN - chance) < CERTAIN / 8;
+}
+
+/** A step of a prologue or an epilogue has no use for the flags from here up to `Flag.Variadic`. */
+const FRAMING_SHIFT = 12;
+export const FRAMING_BITS = Flag.Framing | (Flag.Variadic - (1 << FRAMING_SHIFT));
+
+/** `index` is a position among the frame's `changes`. */
+export function framingFlag(index: number): number {
+  return Flag.Framing | (index << FRAMING_SHIFT);
+}
+
+export function framingOf(flags: number): number {
+  return (flags & FRAMING_BITS & ~Flag.Framing) >> FRAMING_SHIFT;
 }

@@ -9,7 +9,7 @@ import { Binding, type SymbolId } from "../object/symbols.ts";
 import { ABOVE_STACK_POINTER } from "../passes/frame.ts";
 import { FIRST_TARGET_OPCODE, Op, operationName, type Opcode } from "../target/operations.ts";
 import { NO_TYPE, parseType, type Type } from "../target/types.ts";
-import { alignmentFlag, CERTAIN } from "./flags.ts";
+import { alignmentFlag, CERTAIN, framingFlag } from "./flags.ts";
 import { NO_OPERATOR } from "./literals.ts";
 import { blockOperand, ENTRY, isValue, NO_BLOCK, NO_INST, NO_OPERAND, registerOperand } from "./operand.ts";
 import { valueOf, valueOperand } from "./operand.ts";
@@ -245,6 +245,7 @@ export class Parser {
   private flag(text: string): number {
     const [name, value] = text.split("=");
     if (name === "chance" && Number(value) < CERTAIN) return Number(value);
+    if (name === "framing" && Number(value) in this.context.frame.changes) return framingFlag(Number(value));
     if (name === "align" && Number(value) > 0) return alignmentFlag(Number(value));
     return FLAG_NAMES.get(text) ?? this.fail(`unknown flag '${text}'`, nearestMatch(text, FLAG_NAMES.keys()));
   }

@@ -3,7 +3,7 @@ import { Frame, type Context } from "../context.ts";
 import { Binding, type SymbolId } from "../object/symbols.ts";
 import { FIRST_TARGET_OPCODE, operationName } from "../target/operations.ts";
 import { NO_TYPE, typeName } from "../target/types.ts";
-import { alignmentOf, CERTAIN, Flag } from "./flags.ts";
+import { alignmentOf, CERTAIN, Flag, FRAMING_BITS, framingOf } from "./flags.ts";
 import { NO_CLASS, NO_LABEL } from "./function.ts";
 import { NO_OPERATOR } from "./literals.ts";
 import { ENTRY, isBlock, isValue, Kind, kindOf, NO_INST, payloadOf, valueOf } from "./operand.ts";
@@ -24,9 +24,14 @@ export class Printer {
     this.firstOwn = this.context.module.symbols.count;
   }
 
+  /** To be called before `instruction`, if passes have run since the last time. */
+  numberLabels(): void {
+    this.labels.update();
+  }
+
   print(): string {
     const { fn } = this.context;
-    this.labels.update();
+    this.numberLabels();
     const lines = [`function ${this.symbol(fn.symbol)}`, ...this.declarations().map((line) => `  ${line}`)];
     for (let i = 0; i < fn.layout.length; i++) {
       lines.push(`b${fn.layout.at(i)}:`);
@@ -73,7 +78,7 @@ export class Printer {
     return name === "" ? `label${this.labels.numberOf(symbol)}` : symbolName(name);
   }
 
-  private instruction(inst: Inst): string {
+  instruction(inst: Inst): string {
     const { fn, subtarget } = this.context;
     const operands = Array.from({ length: fn.operandCount(inst) }, (_, index) => fn.operand(inst, index));
     const flags = this.flags(inst, operands.some(isBlock));
@@ -106,13 +111,15 @@ export class Printer {
 
   private flags(inst: Inst, hasTarget: boolean): string[] {
     const { fn } = this.context;
-    const flags = fn.flags(inst);
+    const isFraming = (fn.flags(inst) & Flag.Framing) !== 0;
+    const flags = fn.flags(inst) & ~(isFraming ? FRAMING_BITS : 0);
     const following = fn.next(inst) === NO_INST ? 0 : fn.flags(fn.next(inst));
     const branches = hasTarget || ((flags | following) & Flag.Glued) !== 0;
     const low = flags & (branches ? CERTAIN - 1 : Flag.Volatile - 1);
     return [
       ...(low === 0 ? [] : [branches ? `chance=${low}` : `align=${alignmentOf(low)}`]),
       ...[...FLAG_NAMES].flatMap(([name, bit]) => (((flags - low) & bit) === 0 ? [] : name)),
+      ...(isFraming ? [`framing=${framingOf(fn.flags(inst))}`] : []),
     ];
   }
 

@@ -10,7 +10,7 @@ export class TargetCursor extends Cursor implements Emitter {
   private building = NO_INST;
   private position = 0;
 
-  constructor(private readonly context: Context) {
+  constructor(protected readonly context: Context) {
     super(context.fn);
   }
 

@@ -22,6 +22,7 @@ import { MachineInstruction, TEXT, type SectionHeading, type Streamer } from "./
 import { relaxationOf } from "./shortening.ts";
 import { Stretches } from "./stretches.ts";
 import { NO_SYMBOL, type SymbolId, type SymbolTable } from "./symbols.ts";
+import { CallFrames, type FrameDirective } from "./call-frames.ts";
 
 export class ObjectStreamer implements Streamer, ExpansionHost {
   readonly definitions: Definitions;
@@ -36,6 +37,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   reliesOnLayout = false;
   /** Set by `finish` if a linker may shorten the code. */
   relaxation: Relaxation | undefined = undefined;
+  readonly frames: CallFrames | undefined;
   enabled: Uint8Array;
   current: Section;
   private readonly byName = new Map<string, Section>();
@@ -59,6 +61,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     this.definitions = new Definitions(symbols);
     this.expansions = new Expansions(code, this);
     this.encoder = new Encoder(code, () => this.span());
+    this.frames = code.frames && new CallFrames(this, code.frames);
     this.enabled = options.features;
     this.features(options.features);
     this.current = this.sectionFor(TEXT);
@@ -193,6 +196,10 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     encode(form, shortens ? shorter : instruction, data.bytes, at, bigEndian);
   }
 
+  frame(directive: FrameDirective, a = 0, b = 0): void {
+    this.frames?.add(directive, a, b);
+  }
+
   span(): Span | undefined {
     return this.spanOf(this.origin);
   }
@@ -210,11 +217,17 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
       .slice(this.unusedSets)
       .reduce((all, enabled) => all.map((on, id) => on | enabled[id]), this.options.features);
     this.relaxation = relaxationOf(this, used);
-    const contents = [...this.byName.values()].map((section) => {
+    const flattened = (section: Section): { section: Section; bytes: Uint8Array } => {
       const bytes = new Uint8Array(section.holdsZeros ? 0 : section.size);
       if (!section.holdsZeros) this.stretches.flatten(section, bytes);
       return { section, bytes };
-    });
+    };
+    const contents = [...this.byName.values()].map(flattened);
+    const tables = this.frames?.finish();
+    if (tables !== undefined) {
+      this.stretches.relax(tables);
+      contents.push(flattened(tables));
+    }
     return writeObject(this, contents, used);
   }
 

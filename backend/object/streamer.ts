@@ -1,6 +1,7 @@
 /** Where the compiler and the assembler send their output: into an object file, or into assembly text. */
 import type { Opcode } from "../target/operations.ts";
 import { NO_SYMBOL, type SymbolId } from "./symbols.ts";
+import type { FrameDirective } from "./call-frames.ts";
 
 export enum SectionFlag {
   Write = 0x1,
@@ -90,6 +91,8 @@ export interface Streamer {
   address(size: number, symbol: SymbolId, offset: number, minus: SymbolId): void;
   /** Expands a pseudo-instruction, and picks the shortest encoding that the features allow. */
   instruction(instruction: MachineInstruction): void;
+  /** Describes the call frame from here on. It does nothing if the target has no DWARF numbers. */
+  frame(directive: FrameDirective, a?: number, b?: number): void;
   /** The bytes of the file. */
   finish(): Uint8Array;
 }

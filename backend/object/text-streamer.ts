@@ -18,6 +18,7 @@ import {
   type SymbolId,
   type SymbolTable,
 } from "./symbols.ts";
+import { FRAME_DIRECTIVES, type FrameDirective } from "./call-frames.ts";
 
 const KIND_NAMES = ["", "object", "function", "object"];
 const BYTES_PER_LINE = 64;
@@ -154,6 +155,11 @@ export class TextStreamer extends Printer implements Streamer, ExpansionHost {
     this.out.byte(9);
     this.print(instruction, this.enabled);
     this.out.byte(10);
+  }
+
+  frame(directive: FrameDirective, a = 0, b = 0): void {
+    const operands = [a, b].slice(0, FRAME_DIRECTIVES[directive].length).join(", ");
+    if (this.code.frames !== undefined) this.line(`.cfi_${directive}${operands && "\t"}${operands}`);
   }
 
   /** Copies inline assembly. The section and the features stay as they were. */

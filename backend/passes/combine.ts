@@ -7,7 +7,7 @@
 import { filled, IntList, withRoom } from "../columns.ts";
 import { Analysis } from "../analysis/flow.ts";
 import type { Context } from "../context.ts";
-import type { Pass } from "../pass.ts";
+import type { Level, Pass } from "../pass.ts";
 import { firstTerminator } from "../analysis/graph.ts";
 import { Builder } from "../legalize/builder.ts";
 import { isExtended } from "../legalize/known-bits.ts";
@@ -29,19 +29,46 @@ import { Op } from "../target/operations.ts";
 import { isFloat, isVector } from "../target/types.ts";
 import { InstructionTable } from "../analysis/instruction-table.ts";
 
-export const combine: Pass = {
-  name: "combine",
-  description: "settle extensions, hoist invariant operations out of loops, and share repeated ones",
-  level: "0",
-  needs: Analysis.Frequencies,
-  keeps: Analysis.Frequencies,
-  after: ["legalize"],
-  before: ["select"],
-  create(context) {
-    const combiner = new Combiner(context);
-    return () => combiner.run();
-  },
-};
+interface Tasks {
+  readonly shares: boolean;
+  readonly hoists: boolean;
+}
+
+function combining(name: string, level: Level, tasks: Tasks, description: string): Pass {
+  return {
+    name,
+    description,
+    level,
+    needs: Analysis.Frequencies,
+    keeps: Analysis.Frequencies,
+    after: ["legalize"],
+    before: ["select"],
+    create(context) {
+      const combiner = new Combiner(context, tasks);
+      return () => combiner.run();
+    },
+  };
+}
+
+export const combine = combining(
+  "combine",
+  "0",
+  { shares: true, hoists: true },
+  "settle extensions, hoist invariant operations out of loops, and share repeated ones",
+);
+/** The parts of `combine` by themselves, to tidy up after a pass that a spec adds. */
+export const share = combining(
+  "share",
+  "s",
+  { shares: true, hoists: false },
+  "compute common subexpressions once",
+);
+export const hoist = combining(
+  "hoist",
+  "s",
+  { shares: false, hoists: true },
+  "move invariant operations out of loops",
+);
 
 class Combiner {
   private readonly fn: MachineFunction;
@@ -51,7 +78,10 @@ class Combiner {
   private readonly phis = new IntList<Inst>();
   private readonly seen: InstructionTable;
 
-  constructor(private readonly context: Context) {
+  constructor(
+    private readonly context: Context,
+    private readonly tasks: Tasks,
+  ) {
     this.fn = context.fn;
     this.to = new Builder(context);
     this.seen = new InstructionTable(context.fn);
@@ -138,11 +168,17 @@ class Combiner {
 
   private share(inst: Inst, block: Block): void {
     const { fn, seen } = this;
+    if (!this.tasks.shares) return this.hoist(inst, block);
     const earlier = seen.find(inst);
     if (earlier !== NO_INST && this.context.flow.dominators().dominates(fn.parent(earlier), fn.parent(inst)))
       return this.replace(inst, fn.operand(earlier, 0));
     seen.remember(inst);
-    if (block === fn.parent(inst)) return;
+    this.hoist(inst, block);
+  }
+
+  private hoist(inst: Inst, block: Block): void {
+    const { fn } = this;
+    if (block === fn.parent(inst) || !this.tasks.hoists) return;
     fn.remove(inst);
     fn.insert(block, firstTerminator(fn, block), inst);
   }

@@ -1,7 +1,7 @@
 /**
  * Tidies control flow once registers are allocated. Branches are threaded past blocks that only jump. Blocks
  * that end in the same instructions and the same successors come to share them: always if one is all of the
- * other, and otherwise where the jump that this may add rarely runs. A jump to a bare return becomes that return.
+ * other, and otherwise where the jump that this may add rarely runs.
  */
 import { conditionalBranch, firstTerminator } from "../analysis/graph.ts";
 import { Analysis } from "../analysis/flow.ts";
@@ -30,8 +30,6 @@ export const foldBranches: Pass = {
 const MIN_SHARED = 2;
 const RARE = 0.3;
 const MAX_CANDIDATES = 6;
-/** A returning block of at most this many instructions replaces a jump to it. */
-const MAX_DUPLICATED = 2;
 
 class Folder {
   private readonly fn: MachineFunction;
@@ -58,10 +56,7 @@ class Folder {
       this.thread(block);
       if (i > 0) this.merge(block, subtarget.optimiseForSize || frequencies.ofBlock(block) < RARE);
     }
-    for (let i = 0; i < fn.layout.length; i++) {
-      this.thread(fn.layout.at(i));
-      this.returnEarly(fn.layout.at(i));
-    }
+    for (let i = 0; i < fn.layout.length; i++) this.thread(fn.layout.at(i));
     flow.invalidate();
   }
 
@@ -188,21 +183,5 @@ class Folder {
     for (let inst = this.tailOf(block, length); inst !== NO_INST; inst = fn.next(inst)) fn.remove(inst);
     cursor.moveToEnd(block);
     fn.setFlags(cursor.jump(target), cold);
-  }
-
-  private returnEarly(block: Block): void {
-    const { fn, cursor } = this;
-    const jump = fn.last(block);
-    if (fn.opcode(jump) !== Op.Jump || conditionalBranch(fn, block) !== NO_INST) return;
-    const target = blockOf(fn.operand(jump, 0));
-    let inst = fn.first(target);
-    const limit = this.context.subtarget.optimiseForSize ? 1 : MAX_DUPLICATED;
-    for (let length = 1; length < limit && inst !== fn.last(target); length++) inst = fn.next(inst);
-    // Inline assembly may define a label, so it must stay single.
-    if (fn.opcode(inst) !== Op.Return || this.context.subtarget.isAssembly(fn.opcode(fn.first(target))))
-      return;
-    fn.remove(jump);
-    cursor.moveToEnd(block);
-    for (inst = fn.first(target); inst !== NO_INST; inst = fn.next(inst)) cursor.repeat(inst);
   }
 }

@@ -7,15 +7,18 @@
  *     link, frame pointer and other saved registers
  *     slots, the smallest lowest
  *     dynamic objects
- *     outgoing arguments       <- the stack pointer
+ *     outgoing arguments
+ *     linkage, which may hold the stack pointer from before, and the link that a callee saves
+ *                              <- the stack pointer
  *
  * Afterwards each slot's `offset` is from the stack pointer before the call.
  */
 import { Analysis } from "../analysis/flow.ts";
-import type { Context } from "../context.ts";
+import type { Context, FrameChange } from "../context.ts";
 import type { Pass } from "../pass.ts";
 import { alignUp } from "../legalize/convention.ts";
-import { Cursor } from "../mir/cursor.ts";
+import { framingFlag } from "../mir/flags.ts";
+import { Queries } from "../mir/queries.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import {
   isRegister,
@@ -58,7 +61,7 @@ interface Save {
 
 class FrameBuilder {
   private readonly fn: MachineFunction;
-  private readonly cursor: Cursor;
+  private readonly cursor: Queries;
   private saves: Save[] = [];
   /** How far down the stack pointer is while registers are saved and restored. */
   private firstStep = 0;
@@ -66,10 +69,12 @@ class FrameBuilder {
   private pushes = 0;
   private entryDepth = 0;
   private pushedDepth = 0;
+  /** The register from which an unwinder finds the frame, where the cursor is. */
+  private base = NO_REGISTER;
 
   constructor(private readonly context: Context) {
     this.fn = context.fn;
-    this.cursor = new Cursor(context.fn);
+    this.cursor = new Queries(context);
   }
 
   run(): void {
@@ -122,11 +127,13 @@ class FrameBuilder {
   private layOut(registers: readonly Register[]): void {
     const { fn } = this;
     const { subtarget, frame } = this.context;
-    const { stackAlignment, preserved } = subtarget.abi;
+    const { stackAlignment, preserved, link, linkAt, backChain, linkageBytes } = subtarget.abi;
     const { word, wordBytes } = subtarget;
     this.entryDepth = subtarget.abi.link === NO_REGISTER && !frame.naked ? wordBytes : 0;
     let depth = this.entryDepth + frame.variadicBytes;
     this.saves = registers.map((register) => {
+      if (register === link && linkAt > 0)
+        return { register: registerOperand(register), type: word, depth: -linkAt };
       const bits = preserved.find((kept) => kept.register === register)?.bits ?? Infinity;
       const type = subtarget.widestType(register, bits) ?? subtarget.word;
       depth = alignUp(depth + bytesOf(type), bytesOf(type));
@@ -137,18 +144,22 @@ class FrameBuilder {
     for (this.pushes = 0; canPush && this.saves[this.pushes]?.type === word;) this.pushes++;
     this.pushedDepth = this.entryDepth + this.pushes * wordBytes;
     frame.framePointerDepth = this.pushesFramePointer() ? this.entryDepth + wordBytes : frame.variadicBytes;
-    const savesEnd = alignUp(depth, stackAlignment);
+    const chainBytes = backChain ? alignUp(linkageBytes, stackAlignment) : 0;
+    const savesEnd = alignUp(depth, stackAlignment) + chainBytes;
     for (const slot of fn.slots.filter(({ fixed }) => !fixed).sort((a, b) => b.size - a.size)) {
       depth = alignUp(depth + slot.size, slot.alignment);
       slot.offset = -depth;
     }
-    const isBare = depth === this.pushedDepth && !frame.makesCalls && !frame.dynamic;
-    frame.size = isBare ? depth : alignUp(depth, stackAlignment) + frame.outgoingBytes;
+    const isBare =
+      depth === this.pushedDepth && !frame.makesCalls && !frame.dynamic && this.saves.length === this.pushes;
+    frame.size = isBare ? depth : alignUp(depth, stackAlignment) + Math.max(frame.outgoingBytes, chainBytes);
     if (frame.size >= Math.min(MAX_FRAME_BYTES, 2 ** (subtarget.word - 1))) {
       this.context.unsupported(`this function's stack frame of ${frame.size} bytes is too large`);
     }
     this.firstStep =
-      frame.size <= ONE_STEP_BYTES || this.pushes === this.saves.length ? frame.size : savesEnd;
+      frame.size <= ONE_STEP_BYTES || (this.pushes === this.saves.length && !backChain)
+        ? frame.size
+        : savesEnd;
   }
 
   private pushesFramePointer(): boolean {
@@ -163,16 +174,22 @@ class FrameBuilder {
   private prologue(): void {
     const { frame, subtarget } = this.context;
     const { stackPointer, framePointer } = subtarget.abi;
-    for (const [index, { register, type }] of this.saves.slice(0, this.pushes).entries()) {
+    this.base = stackPointer;
+    for (const [index, { register, type, depth }] of this.saves.slice(0, this.pushes).entries()) {
       this.cursor.perform(Op.Push, type, register);
-      if (index === 0 && this.pushesFramePointer()) this.add(framePointer, stackPointer, 0);
+      this.describe(...this.lowered(depth), saved(register, depth));
+      if (index === 0 && this.pushesFramePointer()) this.setFramePointer(0);
     }
-    this.add(stackPointer, stackPointer, this.pushedDepth - this.firstStep);
-    for (const { register, type, depth } of this.saves.slice(this.pushes))
-      this.cursor.perform(Op.Store, type, register, this.saveAddress(depth));
-    if (frame.usesFramePointer && !this.pushesFramePointer())
-      this.add(framePointer, stackPointer, this.firstStep - frame.framePointerDepth);
-    this.add(stackPointer, stackPointer, this.firstStep - frame.size);
+    this.lower(this.pushedDepth, this.firstStep);
+    for (const { register, type, depth } of this.saves.slice(this.pushes)) {
+      const via = this.carrierOf(register);
+      if (via !== register) this.cursor.define(Op.Copy, type, via, register);
+      this.cursor.perform(Op.Store, type, via, this.saveAddress(depth));
+      this.describe(saved(register, depth));
+    }
+    if (frame.usesFramePointer && this.base !== framePointer)
+      this.setFramePointer(this.firstStep - frame.framePointerDepth);
+    this.lower(this.firstStep, frame.size);
   }
 
   private epilogue(): void {
@@ -182,11 +199,76 @@ class FrameBuilder {
     const depth = loaded.length > 0 ? this.firstStep : this.pushedDepth;
     if (frame.dynamic) this.add(stackPointer, framePointer, frame.framePointerDepth - depth);
     else this.add(stackPointer, stackPointer, frame.size - depth);
-    for (const save of loaded)
-      this.cursor.define(Op.Load, save.type, save.register, this.saveAddress(save.depth));
+    this.base = frame.usesFramePointer ? framePointer : stackPointer;
+    if (frame.size !== depth) this.describe(...this.lowered(depth));
+    for (const { register, type, depth: at } of loaded) {
+      const via = this.carrierOf(register);
+      this.cursor.define(Op.Load, type, via, this.saveAddress(at));
+      if (via !== register) this.cursor.define(Op.Copy, type, register, via);
+      this.describeRestore(register, depth, false);
+    }
     this.add(stackPointer, stackPointer, depth - this.pushedDepth);
-    for (const { register, type } of this.saves.slice(0, this.pushes).reverse())
+    if (depth !== this.pushedDepth) this.describe(...this.lowered(this.pushedDepth));
+    for (const { register, type, depth: at } of this.saves.slice(0, this.pushes).reverse()) {
       this.fn.setResult(this.cursor.add(Op.Pop, type, 1, 1), 0, register);
+      this.describeRestore(register, at - subtarget.wordBytes, true);
+    }
+  }
+
+  /** Moves the stack pointer from one depth down to another. */
+  private lower(from: number, to: number): void {
+    const { cursor, context, fn } = this;
+    const { abi, word, target } = context.subtarget;
+    const [pointer, scratch] = [abi.stackPointer, abi.scratch].map(registerOperand);
+    const chaining = abi.backChain && from === 0 ? target.idioms.storeWithUpdate : undefined;
+    if (from === to) return;
+    if (chaining) cursor.addStep(chaining.step, [pointer, pointer, fn.literals.integer(word, -to), pointer]);
+    else this.add(abi.stackPointer, abi.stackPointer, from - to);
+    this.describe(...this.lowered(to));
+    if (chaining || !abi.backChain) return;
+    this.add(abi.scratch, abi.stackPointer, to);
+    cursor.perform(Op.Store, word, scratch, fn.literals.slot(ABOVE_STACK_POINTER));
+  }
+
+  private setFramePointer(offset: number): void {
+    const { frame, subtarget } = this.context;
+    this.add((this.base = subtarget.abi.framePointer), subtarget.abi.stackPointer, offset);
+    this.describe({ kind: "base", register: this.base, offset: frame.framePointerDepth });
+  }
+
+  /** A register that cannot be stored, as a link register may not be, goes through the scratch register. */
+  private carrierOf(register: Operand): Operand {
+    const { target, abi } = this.context.subtarget;
+    const isSpecial = target.idioms.transfers.some((each) => registerOperand(each.register) === register);
+    return isSpecial ? registerOperand(abi.scratch) : register;
+  }
+
+  /** What changes when the stack pointer has come to `depth`: nothing, while the frame pointer is the base. */
+  private lowered(depth: number): FrameChange[] {
+    const { stackPointer } = this.context.subtarget.abi;
+    return this.base === stackPointer ? [{ kind: "base", register: stackPointer, offset: depth }] : [];
+  }
+
+  private describeRestore(register: Operand, depth: number, hasMoved: boolean): void {
+    const wasBase = registerOf(register) === this.base;
+    if (wasBase) this.base = this.context.subtarget.abi.stackPointer;
+    this.describe(...(wasBase || hasMoved ? this.lowered(depth) : []), {
+      kind: "restored",
+      register: registerOf(register),
+      offset: 0,
+    });
+  }
+
+  /** Marks the last instruction as making these changes. Equal changes get equal marks, so that tails still merge. */
+  private describe(...changes: FrameChange[]): void {
+    const { fn, cursor } = this;
+    const { frame } = this.context;
+    if (!frame.described || changes.length === 0) return;
+    const [first, second] = changes;
+    const isSame = (a: FrameChange | undefined, b: FrameChange | undefined): boolean =>
+      a?.kind === b?.kind && a?.register === b?.register && a?.offset === b?.offset;
+    const known = frame.changes.findIndex((each) => isSame(each[0], first) && isSame(each[1], second));
+    fn.setFlags(fn.previous(cursor.before), framingFlag(known < 0 ? frame.changes.push(changes) - 1 : known));
   }
 
   private saveAddress(depth: number): Operand {
@@ -206,6 +288,10 @@ class FrameBuilder {
       this.fn.literals.integer(word, offset),
     );
   }
+}
+
+function saved(register: Operand, depth: number): FrameChange {
+  return { kind: "saved", register: registerOf(register), offset: -depth };
 }
 
 /** Stands for the stack pointer, wherever it is at the time. */

@@ -18,7 +18,7 @@ export const placeBlocks: Pass = {
   needs: Analysis.Frequencies,
   keeps: Analysis.Frequencies,
   after: ["allocate"],
-  before: ["relax"],
+  before: ["settle-jumps"],
   create(context) {
     const placer = new Placer(context);
     return () => placer.run();

@@ -1,24 +1,27 @@
 /**
- * Settles branches for the final layout. A jump to the next block goes, turning the branch before it around
- * if need be. A branch that cannot reach its target hops over a jump that can, and each jump becomes the
- * shortest instruction that covers its distance. Sizes only grow, so this ends.
+ * Makes every branch reach. One that is too far from its target hops over a jump, and each jump becomes the
+ * shortest instruction that covers its distance. Sizes only grow, so this ends. An empty delay slot gets a no-op.
  */
-import { blockOperandIndex, conditionalBranch } from "../analysis/graph.ts";
+import { blockOperandIndex } from "../analysis/graph.ts";
 import { IntList, withRoom } from "../columns.ts";
 import type { Context } from "../context.ts";
 import type { Pass } from "../pass.ts";
-import { Cursor } from "../mir/cursor.ts";
+import { Flag } from "../mir/flags.ts";
 import type { MachineFunction } from "../mir/function.ts";
-import { blockOf, blockOperand, NO_BLOCK, NO_INST, type Block, type Inst } from "../mir/operand.ts";
+import { blockOf, blockOperand, NO_INST, type Block, type Inst } from "../mir/operand.ts";
+import { Queries } from "../mir/queries.ts";
+import { Splitter } from "../mir/splitter.ts";
 import { Expander } from "../select/expander.ts";
 import { Trait } from "../target/compiler.ts";
-import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
+import { FIRST_TARGET_OPCODE } from "../target/operations.ts";
+import { hasSlot } from "./fill-delay-slots.ts";
+import { selectJump } from "./settle-jumps.ts";
 
 export const relax: Pass = {
   name: "relax",
-  description: "drop jumps that fall through, and lengthen branches that do not reach",
+  description: "lengthen the branches that do not reach, and put no-ops in empty delay slots",
   level: "0",
-  after: ["expand"],
+  after: ["settle-jumps"],
   last: true,
   create(context) {
     const relaxer = new Relaxer(context);
@@ -28,61 +31,23 @@ export const relax: Pass = {
 
 class Relaxer {
   private readonly fn: MachineFunction;
-  private readonly cursor: Cursor;
+  private readonly queries: Queries;
   private readonly expander: Expander;
+  private readonly splitter: Splitter;
   private addresses = new Int32Array(0);
   /** Pairs: an instruction with a block operand, and its address. */
   private readonly branches = new IntList();
-  /** For each instruction of an unconditional jump, the first instruction of that jump. */
-  private readonly jumps = new Map<Inst, Inst>();
-  /** Blocks to insert after others. */
-  private readonly added = new Map<Block, Block[]>();
 
   constructor(private readonly context: Context) {
     this.fn = context.fn;
-    this.cursor = new Cursor(context.fn);
+    this.queries = new Queries(context);
     this.expander = new Expander(context);
+    this.splitter = new Splitter(context.fn);
   }
 
   run(): void {
-    const { fn } = this;
-    const { layout } = fn;
-    this.jumps.clear();
-    for (let i = 0; i < layout.length; i++)
-      this.fallThrough(layout.at(i), i + 1 < layout.length ? layout.at(i + 1) : NO_BLOCK);
     do this.measure();
     while (this.lengthen());
-    this.context.flow.invalidate();
-  }
-
-  private fallThrough(block: Block, next: Block): void {
-    const { fn } = this;
-    const jump = fn.last(block);
-    if (fn.opcode(jump) !== Op.Jump) return;
-    const branch = conditionalBranch(fn, block);
-    const index = branch === NO_INST ? -1 : blockOperandIndex(fn, branch);
-    if (index >= 0 && fn.operand(branch, index) === blockOperand(next) && this.invert(branch)) {
-      fn.setOperand(branch, index, fn.operand(jump, 0));
-      fn.remove(jump);
-    } else if (fn.operand(jump, 0) === blockOperand(next)) fn.remove(jump);
-    else this.selectJump(jump, 0);
-  }
-
-  private invert(branch: Inst): boolean {
-    const { inverse } = this.context.subtarget.info(this.fn.opcode(branch));
-    if (inverse >= 0) this.fn.setOpcode(branch, inverse);
-    return inverse >= 0;
-  }
-
-  /** A jump is the last thing in its block. */
-  private selectJump(jump: Inst, distance: number): void {
-    const { fn } = this;
-    const previous = fn.previous(jump);
-    const block = fn.parent(jump);
-    this.expander.selection.distance = distance;
-    this.expander.expand(jump);
-    const first = previous === NO_INST ? fn.first(block) : fn.next(previous);
-    for (let inst = first; inst !== NO_INST; inst = fn.next(inst)) this.jumps.set(inst, first);
   }
 
   private measure(): void {
@@ -99,6 +64,10 @@ class Relaxer {
         if ((traits & Trait.Branches) !== 0 && blockOperandIndex(fn, inst) >= 0) {
           branches.push(inst);
           branches.push(address);
+        }
+        if ((traits & Trait.Delayed) !== 0 && !hasSlot(fn, inst)) {
+          this.queries.moveAfter(inst);
+          fn.setFlags(this.queries.insertNop(), Flag.InSlot);
         }
         address += bytes;
       }
@@ -117,47 +86,54 @@ class Relaxer {
       const { operands, bytes } = this.context.subtarget.info(fn.opcode(inst));
       // The part of a pseudo-instruction that branches may be its last.
       if (distance - bytes >= operands[index].min && distance <= operands[index].max) continue;
+
       changed = true;
-      const first = this.jumps.get(inst);
-      if (first === undefined) this.hop(inst, index, target);
-      else this.replaceJump(first, target, distance < 0 ? distance - bytes : distance);
+      if (fn.flags(inst) & Flag.Jumping)
+        this.replaceJump(inst, target, distance < 0 ? distance - bytes : distance);
+      else this.hop(inst, index, target);
     }
-    if (this.added.size > 0) this.insertAdded();
+    this.splitter.finish();
     return changed;
   }
 
-  private replaceJump(first: Inst, target: Block, distance: number): void {
-    const { fn, cursor } = this;
-    for (let inst = first; inst !== NO_INST; inst = fn.next(inst)) fn.remove(inst);
-    cursor.moveToEnd(fn.parent(first));
-    this.selectJump(cursor.jump(target), distance);
+  /** What was in the old jump's slot goes before the new one, unless that has a slot too and is just one step. */
+  private replaceJump(old: Inst, target: Block, distance: number): void {
+    const { fn, queries } = this;
+    const block = fn.parent(old);
+    const slot = hasSlot(fn, old) ? fn.next(old) : NO_INST;
+    if (slot !== NO_INST) fn.remove(slot);
+    while (fn.last(block) !== NO_INST && fn.flags(fn.last(block)) & Flag.Jumping) fn.remove(fn.last(block));
+    if (slot !== NO_INST) {
+      fn.setFlags(slot, fn.flags(slot) & ~Flag.InSlot);
+      fn.append(block, slot);
+    }
+    this.jump(block, target, distance);
+    if (
+      slot === NO_INST ||
+      fn.next(slot) !== fn.last(block) ||
+      !(queries.traits(fn.last(block)) & Trait.Delayed)
+    )
+      return;
+    fn.remove(slot);
+    fn.append(block, slot);
+    fn.setFlags(slot, fn.flags(slot) | Flag.InSlot);
   }
 
   /** `branch far` becomes `opposite rest; jump far; rest:`, or else `branch hop; jump rest; hop: jump far; rest:`. */
   private hop(branch: Inst, index: number, target: Block): void {
-    const { fn, cursor } = this;
+    const { fn, splitter } = this;
     const block = fn.parent(branch);
-    const rest = fn.newBlock();
-    for (let inst = fn.next(branch); inst !== NO_INST; inst = fn.next(branch)) {
-      fn.remove(inst);
-      fn.append(rest, inst);
-    }
-    const inverted = this.invert(branch);
-    const hop = fn.newBlock();
+    const rest = splitter.split(block, fn.next(hasSlot(fn, branch) ? fn.next(branch) : branch));
+    const hop = splitter.split(block, NO_INST);
+    const inverted = this.queries.reverseBranch(branch);
     fn.setOperand(branch, index, blockOperand(inverted ? rest : hop));
-    cursor.moveToEnd(block);
-    if (!inverted) this.selectJump(cursor.jump(rest), 0);
-    cursor.moveToEnd(hop);
-    this.selectJump(cursor.jump(target), 0);
-    this.added.set(block, [hop, rest]);
+    if (!inverted) this.jump(block, rest, 0);
+    this.jump(hop, target, 0);
   }
 
-  private insertAdded(): void {
-    const { layout } = this.fn;
-    const blocks = Array.from({ length: layout.length }, (_, index) => layout.at(index));
-    layout.clear();
-    for (const block of blocks)
-      for (const each of [block, ...(this.added.get(block) ?? [])]) layout.push(each);
-    this.added.clear();
+  /** A jump is the last thing in its block. */
+  private jump(block: Block, target: Block, distance: number): void {
+    this.queries.moveToEnd(block);
+    selectJump(this.expander, this.queries.jump(target), distance);
   }
 }

@@ -24,7 +24,7 @@ import {
 import type { Block, Inst, Operand } from "../mir/operand.ts";
 import { Trait } from "../target/compiler.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
-import { Pipeline, type ItineraryInfo, type Timing } from "../target/timing.ts";
+import { Pipeline, UNTIMED, type ItineraryInfo, type Timing } from "../target/timing.ts";
 
 export const schedule: Pass = {
   name: "schedule",
@@ -43,7 +43,6 @@ export const schedule: Pass = {
 
 /** One instruction may run ahead for every so many registers. */
 const REGISTERS_FOR_EACH = 6;
-const UNTIMED: Timing = { latency: 1, stages: [] };
 const MEMORY = Trait.Loads | Trait.Stores;
 
 class Scheduler {
@@ -70,7 +69,7 @@ class Scheduler {
     const { flow, subtarget } = this.context;
     const loops = flow.loops();
     if (subtarget.itinerary === undefined || loops.headers.length === 0) return;
-    if (subtarget.itinerary !== this.itinerary) this.pipeline = new Pipeline(subtarget.itinerary.issueWidth);
+    if (subtarget.itinerary !== this.itinerary) this.pipeline = new Pipeline(subtarget.itinerary);
     this.itinerary = subtarget.itinerary;
     this.mostAhead = Math.floor(subtarget.files.order[subtarget.wordClass].length / REGISTERS_FOR_EACH);
     this.readyAt = filled(this.readyAt, fn.valueCount, 0);

@@ -35,8 +35,9 @@ import {
   I8,
   isInteger,
   isVector,
-  type Type,
+  NO_TYPE,
   vectorType,
+  type Type,
 } from "../target/types.ts";
 import { uniformLane } from "../vectors/builder.ts";
 import { Selection } from "./matcher.ts";
@@ -89,13 +90,31 @@ export class Expander {
     const [previous, next] = [fn.previous(inst), fn.next(inst)];
     if (fn.opcode(inst) === Op.Constant) this.restate(inst);
     else if (fn.opcode(inst) === Op.Copy && fn.operand(inst, 0) === fn.operand(inst, 1)) fn.remove(inst);
-    else this.selection.select(inst);
+    else if (!this.transfer(inst)) this.selection.select(inst);
     for (let made = this.after(block, previous); made !== next;) {
       const following = fn.next(made);
       this.lower(made);
       made = following;
     }
     this.depth--;
+  }
+
+  /** Selects a copy to or from a register that is in no class. */
+  private transfer(inst: Inst): boolean {
+    const { fn, selection } = this;
+    const { transfers } = this.context.subtarget.target.idioms;
+    for (let i = 0; i < transfers.length && fn.opcode(inst) === Op.Copy; i++) {
+      const { register, read, write } = transfers[i];
+      const isRead = fn.operand(inst, 1) === registerOperand(register);
+      if (!isRead && fn.operand(inst, 0) !== registerOperand(register)) continue;
+      selection.moveBefore(inst);
+      const made = selection.add(isRead ? read : write, NO_TYPE, isRead ? 1 : 0, 1);
+      fn.setOperand(made, 0, fn.operand(inst, isRead ? 0 : 1));
+      fn.setFlags(made, fn.flags(inst));
+      fn.remove(inst);
+      return true;
+    }
+    return false;
   }
 
   /** Replaces a `Constant` with the operation that suits its literal. */

@@ -12,6 +12,8 @@ export interface PassingRuleOf<R> {
   readonly straddle: boolean;
   /** Whether what finds no register here goes on the stack, and closes a rule without types. */
   readonly final: boolean;
+  /** Whether it takes only values that come before all others, and none for a variadic callee. Each also uses up its words. */
+  readonly leading: boolean;
   /** The room for each register where a variadic callee stores them apart. */
   readonly savedBytes: number;
 }
@@ -25,6 +27,16 @@ export interface Conventions<R, None> {
   /** Kept from the allocator, for far offsets, far jumps and cycles of moves. A target whose rules need none has none. */
   readonly scratch: R | None;
   readonly reserved: readonly R[];
+  /** Where the address of a computed callee must be. */
+  readonly callee: R | None;
+  /** The bytes that a caller leaves below its stack arguments. */
+  readonly linkageBytes: number;
+  /** If not zero, the place among those where a callee saves the link. */
+  readonly linkAt: number;
+  /** Whether the word at the stack pointer holds the caller's stack pointer. */
+  readonly backChain: boolean;
+  /** Whether a narrow piece of an aggregate, which the IR marks `inreg`, lies at the top of its word. */
+  readonly piecesHigh: boolean;
   /** A callee keeps the low `bits` bits of each. */
   readonly preserved: readonly { readonly register: R; readonly bits: number }[];
   readonly stackAlignment: number;

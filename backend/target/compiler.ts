@@ -9,6 +9,7 @@ import type { PipelineEdit } from "./pipeline.ts";
 import type { ItineraryInfo } from "./timing.ts";
 import type { Type } from "./types.ts";
 import type { IntrinsicInfo, Modes } from "./vectors.ts";
+import type { Idioms } from "./idioms.ts";
 
 export interface CompilerTarget {
   readonly name: string;
@@ -41,6 +42,7 @@ export interface CompilerTarget {
   readonly modes: Modes;
   readonly itineraries: readonly ItineraryInfo[];
   readonly passes: readonly PipelineEdit[];
+  readonly idioms: Idioms;
   /** The id of the feature that is on when optimising for size. */
   readonly sizeFeature: number;
   /** Says how each generic operation is carried out under the given features. */
@@ -80,6 +82,18 @@ export enum Trait {
   Branches = 8,
   /** Its one effect is to write the sum of its `base` and `offset` operands. */
   AddsOffset = 16,
+  /** It keeps the address after it; it jumps to the return address; control never goes on after it. */
+  Calls = 32,
+  Returns = 64,
+  Barrier = 128,
+  /** A delay slot follows it. */
+  Delayed = 256,
+  /** It stands for several instructions. */
+  Compound = 512,
+  /** What it does depends on where it is. */
+  ReadsPc = 1024,
+  /** It may raise a float exception. */
+  RaisesFlags = 2048,
 }
 
 export interface OperandInfo {
@@ -119,6 +133,8 @@ export interface InstructionInfo {
   readonly accessBytes: number;
   /** For a conditional branch, the one that is taken exactly when this is not; or -1. */
   readonly inverse: Opcode;
+  /** The positions of two inputs that can change places; or none. */
+  readonly commutes: readonly number[];
   /** For a two-address instruction of two registers, the one that gives its result with them swapped; or -1. */
   readonly commuted: Opcode;
 }
@@ -128,6 +144,8 @@ export type PassingInfo = PassingRuleOf<Register>;
 export interface AbiInfo extends Conventions<Register, Register> {
   readonly name: string;
   readonly when: FeatureTest;
+  /** What runs before a variadic call that has no floats in registers, and before one that has; or nothing. */
+  readonly floatSignals: readonly Opcode[];
 }
 
 /** An operand that adds up a base, an offset and perhaps a shifted index. What it lacks is `NO_REGISTER`. */

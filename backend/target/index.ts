@@ -13,3 +13,4 @@ export * from "./vectors.ts";
 export * from "../mir/operand.ts";
 export * from "./simulation.ts";
 export type { Platform } from "./platform.ts";
+export type { Idioms, StepInfo } from "./idioms.ts";

@@ -34,6 +34,10 @@ export enum Way {
   InMemory,
   /** A conversion to an integer by shifting the significand of an `f80`, which has all its bits. */
   Fields,
+  /** A conversion to an integer that a rule can only store. */
+  Stored,
+  /** A conversion to `f64` by putting a 32-bit integer in the low bits of a power of two, and taking that away. */
+  Biased,
 }
 
 /** What the bits above a narrow result hold. */

@@ -24,6 +24,8 @@ export interface MachineCode {
   readonly elf: ElfConventions;
   readonly dialect: Dialect;
   readonly memory: readonly Region[];
+  /** Undefined if the spec lacks the DWARF numbers that call-frame information needs. */
+  readonly frames: FrameConventions | undefined;
 }
 
 /** A class of registers, or a kind of immediate. Both have every field, so that they share one shape. */
@@ -308,6 +310,16 @@ export interface ElfConventions {
   readonly threadPointerBias: number | "end";
   readonly dynamicTlsBias: number;
   readonly relaxation: Relaxation | undefined;
+}
+
+/** Registers are given by their DWARF numbers. */
+export interface FrameConventions {
+  /** By id, or -1. */
+  readonly numbers: readonly number[];
+  readonly stackPointer: number;
+  readonly returnColumn: number;
+  /** The bytes that a call puts on the stack. */
+  readonly pushed: number;
 }
 
 export interface FixedSection {

@@ -1,6 +1,7 @@
 /** What a target's generated `simulator` module holds: its state, its meanings, and its ways to the outside. */
 import type { Op } from "./operations.ts";
 import type { Type } from "./types.ts";
+import type { ItineraryInfo } from "./timing.ts";
 
 /** What writing some of a register's bits does to the others. */
 export type Rest = "keep" | "zeros" | "ones";
@@ -12,6 +13,7 @@ export interface Simulation {
   readonly meanings: readonly (Meaning | undefined)[];
   readonly stackPointer: number | undefined;
   readonly execution: Execution;
+  readonly itineraries: readonly ItineraryInfo[];
 }
 
 /** A register is `bits` bits from `offset` up in `whole`, which is itself unless it is a part of another. */

@@ -20,6 +20,7 @@ export const setModes: Pass = {
   needs: Analysis.Loops,
   keeps: Analysis.Frequencies,
   after: ["expand"],
+  before: ["settle-jumps"],
   create(context) {
     const setter = new ModeSetter(context);
     return () => void (context.frame.usesModes && setter.run());

@@ -68,7 +68,7 @@ function run(
   return { runner, operands };
 }
 
-function unknownFor(operand: Operand, runner: StepRunner, formulas: Formulas): Bound {
+export function unknownFor(operand: Operand, runner: StepRunner, formulas: Formulas): Bound {
   const { name } = operand;
   if (operand.kind === "register")
     return cellHolding(formulas.unknown(name, integerType(operand.class.bits)));

@@ -1,4 +1,4 @@
-/** `gen`'s quick test of written patterns, so that a wrong one does not wait for `verify`. */
+/** `gen`'s quick test of written patterns and peepholes, so that a wrong one does not wait for `verify`. */
 import { Diagnostics } from "../../backend/diagnostics.ts";
 import { isIntrinsic } from "../../backend/target/operations.ts";
 import { isVector } from "../../backend/target/types.ts";
@@ -6,6 +6,7 @@ import { writtenRules } from "../compiler/written.ts";
 import type { Model } from "../model/model.ts";
 import { claimOf } from "./rules.ts";
 import { tryClaim } from "./trial.ts";
+import { peepholeClaims } from "./peepholes.ts";
 
 /** How many inputs to try on the spec's own patterns, and on those of a spec that it extends. */
 const [OWN_TRIALS, INHERITED_TRIALS] = [16, 4];
@@ -22,6 +23,10 @@ export function testPatterns(model: Model, diagnostics: Diagnostics): [] {
       typeof claim === "string"
         ? undefined
         : tryClaim(claim, model, onVectors ? 1 : rule.inherited ? INHERITED_TRIALS : OWN_TRIALS).mistake;
+    if (mistake !== undefined) diagnostics.error(mistake.span, mistake.message, { notes: mistake.notes });
+  }
+  for (const claim of peepholeClaims(model)) {
+    const { mistake } = tryClaim(claim, model, INHERITED_TRIALS);
     if (mistake !== undefined) diagnostics.error(mistake.span, mistake.message, { notes: mistake.notes });
   }
   return [];

@@ -3,7 +3,7 @@
  * instructions that it expands to, with relocations applied, so that what is proved is what is encoded.
  */
 import { Op } from "../../backend/target/operations.ts";
-import { bitsOf, I64, integerType, type Type } from "../../backend/target/types.ts";
+import { bitsOf, F32, I64, integerType, type Type } from "../../backend/target/types.ts";
 import { placementOf } from "../compiler/classes.ts";
 import { stateRegisters } from "../emit/simulator.ts";
 import { withoutVectors } from "../language/lanes.ts";
@@ -24,6 +24,7 @@ import type {
 import { readsMemory } from "../semantics/evaluation.ts";
 import type { Check, Formulas } from "./claim.ts";
 import { Outcome } from "./outcome.ts";
+import { widenedCell } from "./widening.ts";
 
 /** Wide enough to hold any immediate, signed or not, as a signed number. */
 export const NUMBER = integerType(66);
@@ -166,7 +167,14 @@ export class StepRunner {
         const guard = waiting.get(placed.at);
         waiting.delete(placed.at);
         if (guard === undefined) continue;
-        for (const [at, condition] of this.execute(placed, guard)) {
+        const exits = this.execute(placed, guard);
+        // A slot runs whichever way its branch goes.
+        const slot = placed.instruction.delayed && this.placed[this.placed.indexOf(placed) + 1];
+        if (slot) {
+          this.execute(slot, guard);
+          exits[exits.length - 1][0] += slot.instruction.bytes;
+        }
+        for (const [at, condition] of exits) {
           const isInside = this.placed.some((each) => each.at === at);
           if (isInside && (condition.kind !== "constant" || condition.value))
             waiting.set(at, formulas.any(waiting.get(at) ?? formulas.no, condition));
@@ -224,8 +232,13 @@ export class StepRunner {
       (at, step) => (step.labels.forEach((label) => offsets.set(label, at)), at + step.instruction.bytes),
       from,
     );
+    const seen = instruction.operands.map((operand, index) => {
+      const bound = operands[index];
+      const widens = operand.kind === "register" && operand.class.widens && operand.type === F32;
+      return widens && bound.kind === "cell" ? widenedCell(bound, this.formulas, this.checks) : bound;
+    });
     const named = (name: string): Bound =>
-      operands[instruction.operands.findIndex((operand) => operand.name === name)];
+      seen[instruction.operands.findIndex((operand) => operand.name === name)];
     const bind = (argument: Argument, operand: Operand | undefined): Bound => {
       if (argument.kind === "register") return this.register(argument.register);
       if (argument.kind === "constant")
@@ -380,8 +393,12 @@ export class StepRunner {
         kind === patch.immediate ? field(patch.value, kind) : undefined,
       );
     }
-    // One that stands at the operand's own bytes makes the operand refer to its symbol, as a distance or outright.
-    if (relocation.data !== undefined) return formulas.resize(address, NUMBER, Op.SExt);
+    // One that stands at the operand's own bytes makes the operand refer to its symbol, as a distance or outright,
+    // unless it takes only a part of the address.
+    if (relocation.data !== undefined) {
+      const isPart = relocation.data.bits < Math.min(model.word, 32);
+      return isPart ? field(relocation.data.value, immediate) : formulas.resize(address, NUMBER, Op.SExt);
+    }
     const first = relocation.patches.find((each) => each.at === 0);
     return first === undefined ? formulas.number(NUMBER, 0) : field(first.value, immediate);
   }

@@ -88,9 +88,13 @@ function describeEncoding({ bytes, value, fields }: Encoding, operands: readonly
 
 export function describeInstruction(instruction: Instruction, model: Model): string[] {
   const { name, operands, encoding, expansion, does, itinerary, condition } = instruction;
-  const { traits, reads, writes, inverse } = propertiesOf(instruction, model);
+  const { traits, reads, writes, inverse, commutes } = propertiesOf(instruction, model);
   const properties = [
     ...traitNames(traits).map((trait) => trait.replace(/\B[A-Z]/g, " $&").toLowerCase()),
+    commutes.length > 0 && "commutable",
+    ...instruction.declared.flatMap(([{ text }, value]) =>
+      model.properties.some((each) => each.name === text) ? `${text} ${value.text}` : [],
+    ),
     reads.length > 0 && `reads ${list(reads)}`,
     writes.length > 0 && `writes ${list(writes)}`,
     inverse && `inverse of ${inverse.name}`,
@@ -143,12 +147,13 @@ function describeItineraries({ cpus, itineraries }: Model): string[] {
         itinerary?.name ?? "no itinerary",
       ].join(" "),
     ),
-    ...itineraries.flatMap(({ name, issueWidth, units, classes }) => [
-      `itinerary ${name}: issues ${issueWidth}, units ${units.join(" ")}`,
-      ...[...classes.values()].map(({ name: className, stages, latency }) => {
+    ...itineraries.flatMap(({ name, issueWidth, interlocks, units, classes, bypasses }) => [
+      `itinerary ${name}: issues ${issueWidth}, units ${units.join(" ")}${interlocks ? "" : ", no interlocks"}`,
+      ...[...classes.values()].map(({ name: className, stages, latency, operands }) => {
         const path = stages.map(({ cycles, units: choices }) => `${cycles} on ${choices.join(" or ")}`);
-        return `  ${className}: ${path.join(", then ")}; latency ${latency}`;
+        return `  ${className}: ${path.join(", then ")}; latency ${latency}${[...operands].map(([operand, cycle]) => `, ${operand} at ${cycle}`).join("")}`;
       }),
+      ...bypasses.map(({ from, to, latency }) => `  bypass from ${from} to ${to}: latency ${latency}`),
     ]),
   ];
 }

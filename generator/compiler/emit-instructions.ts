@@ -34,7 +34,7 @@ export function instructionsModule(model: Model, names: Names): GeneratedModule 
   };
   const rows = model.instructions.map((instruction) => {
     const { name, bytes, operands } = instruction;
-    const { traits, reads, writes, sum, accessBytes, inverse } = propertiesOf(instruction, model);
+    const { traits, reads, writes, sum, accessBytes, inverse, commutes } = propertiesOf(instruction, model);
     const commuted = commutedOf(instruction, model);
     const fields = [
       `name: ${JSON.stringify(name)}`,
@@ -48,6 +48,7 @@ export function instructionsModule(model: Model, names: Names): GeneratedModule 
       `offset: ${sum?.offset ?? -1}`,
       `accessBytes: ${accessBytes}`,
       `commuted: ${commuted ? `Opcode.${names.opcodes[commuted.id]}` : -1}`,
+      `commutes: [${commutes.join(", ")}]`,
       `inverse: ${inverse ? `Opcode.${names.opcodes[inverse.id]}` : -1}`,
     ];
     return `{ ${fields.join(", ")} },`;
@@ -79,7 +80,9 @@ function operandFields(
   names: Names,
 ): [string, string] {
   if (operand.kind === "immediate") {
-    const { name, min, max, align, operators } = operand.immediate;
+    const { name, max, align, operators, region } = operand.immediate;
+    // A function is taken to lie within one region; the linker refuses a jump that leaves it.
+    const min = region ? -max : operand.immediate.min;
     const known = operators.map((operator) => model.operators.indexOf(operator));
     return [
       `${name} field`,

@@ -247,8 +247,8 @@ class RuleWriter {
       return leafTests(shape, path, this.rule.shape.op).forEach((test) => this.require(test));
     }
     const { op, type, source } = shape;
-    const inst = `${path}${Op[op]}${[type, source].map((each) => (each === NO_TYPE ? "" : typeName(each).toUpperCase())).join("")}`;
     const absorb = isRepeatable(op, this.rule, inAddress) ? "absorbShared" : "absorb";
+    const inst = `${path}${absorb === "absorb" ? "" : "Shared"}${Op[op]}${[type, source].map((each) => (each === NO_TYPE ? "" : typeName(each).toUpperCase())).join("")}`;
     this.tests.push({
       before: [`const ${inst} = m.${absorb}(${path}, Op.${Op[op]}, ${typeCode(type)}, ${typeCode(source)});`],
       condition: `${inst} !== NO_INST`,

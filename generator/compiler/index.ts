@@ -22,15 +22,20 @@ import { propertiesOf } from "./properties.ts";
 import { isGeneral } from "./rank.ts";
 import { rulesOf, type Rule } from "./rules.ts";
 import { vectorOf } from "./vector-ways.ts";
+import { checkDeclared, propertiesModule } from "./declared.ts";
+import { idiomsModule } from "./emit-idioms.ts";
 
 export function compilerModules(model: Model, diagnostics: Diagnostics): GeneratedModule[] {
   const names = new Names(model);
   const rules = rulesOf(model, diagnostics);
+  checkDeclared(model, rules, diagnostics);
   const typed = [
+    ...propertiesModule(model, diagnostics),
     registersModule(model, names),
     banksModule(model, rules, names),
     instructionsModule(model, names),
     buildersModule(model, names),
+    itinerariesModule(model),
   ];
   if (model.abis.length === 0) return typed;
   const planner = new Planner(model, rules);
@@ -39,7 +44,7 @@ export function compilerModules(model: Model, diagnostics: Diagnostics): Generat
     ...typed,
     selectorModule(model, rules, names),
     legalizationModule(model, rules, planner, names),
-    itinerariesModule(model),
+    idiomsModule(model, rules, names),
     entryModule(model, rules, names),
   ];
 }
@@ -78,6 +83,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
           "instructions",
           "abis",
           "itineraries",
+          "idioms",
           "plan",
           "mappings",
           "select",
@@ -89,7 +95,8 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
   const modules = {
     "./banks.ts": { values: ["banks", "mappings"] },
     "./features.ts": { values: ["Feature"] },
-    "./instructions.ts": { values: ["instructions"] },
+    "./idioms.ts": { values: ["idioms"] },
+    "./instructions.ts": { values: ["instructions", "Opcode"] },
     "./itineraries.ts": { values: ["itineraries"] },
     "./legalization.ts": { values: ["plan"] },
     "./registers.ts": { values: ["classes", "list", "Reg", "registers"] },
@@ -167,8 +174,16 @@ function memorySyntaxOf(model: Model, rules: readonly Rule[]): string[] {
 }
 
 function abiLines(abi: Abi, names: Names): string[] {
-  const passing = ({ types, registers, evenPairs, straddle, final, savedBytes }: PassingRule): string =>
-    `{ types: [${types.map(typeCode).join(", ")}], registers: list(${names.registerList(registers)}), evenPairs: "${evenPairs}", straddle: ${straddle}, final: ${final}, savedBytes: ${savedBytes} },`;
+  const passing = ({
+    types,
+    registers,
+    evenPairs,
+    straddle,
+    final,
+    leading,
+    savedBytes,
+  }: PassingRule): string =>
+    `{ types: [${types.map(typeCode).join(", ")}], registers: list(${names.registerList(registers)}), evenPairs: "${evenPairs}", straddle: ${straddle}, final: ${final}, leading: ${leading}, savedBytes: ${savedBytes} },`;
   const widths = [...new Set(abi.preserved.map(({ bits }) => bits))];
   const preserved = widths.map((bits) => {
     const registers = abi.preserved.filter((kept) => kept.bits === bits).map((kept) => kept.register);
@@ -177,7 +192,7 @@ function abiLines(abi: Abi, names: Names): string[] {
   const fields = [
     `name: ${JSON.stringify(abi.name)},`,
     `when: ${names.test(abi.condition)},`,
-    ...(["stackPointer", "framePointer", "link", "scratch", "floatCount"] as const).map(
+    ...(["stackPointer", "framePointer", "link", "scratch", "callee", "floatCount"] as const).map(
       (role) => `${role}: ${names.register(abi[role])},`,
     ),
     `reserved: list(${names.registerList(abi.reserved)}),`,
@@ -185,10 +200,20 @@ function abiLines(abi: Abi, names: Names): string[] {
     `stackAlignment: ${abi.stackAlignment},`,
     ...["arguments: [", ...indented(abi.arguments.map(passing)), "],"],
     ...["results: [", ...indented(abi.results.map(passing)), "],"],
-    ...(["indirectAbove", "byValue", "returnsAddress", "variadic"] as const).map(
-      (key) => `${key}: ${JSON.stringify(abi[key])},`,
-    ),
+    ...(
+      [
+        "indirectAbove",
+        "byValue",
+        "returnsAddress",
+        "variadic",
+        "linkageBytes",
+        "linkAt",
+        "backChain",
+        "piecesHigh",
+      ] as const
+    ).map((key) => `${key}: ${JSON.stringify(abi[key])},`),
     `list: [${abi.list.map(({ type, holds, rule }) => `{ type: ${typeCode(type)}, holds: "${holds}", rule: ${rule} }`).join(", ")}],`,
+    `floatSignals: [${abi.floatSignals.map(({ id }) => `Opcode.${names.opcodes[id]}`).join(", ")}],`,
     `int: ${typeCode(abi.int)},`,
     `alwaysSigned: [${abi.alwaysSigned.map(typeCode).join(", ")}],`,
   ];

@@ -84,7 +84,7 @@ export function rowCode(type: Type): string {
 }
 
 const INTERFACE_TYPES =
-  `AbiInfo AddressMode BankInfo ClassInfo CompilerTarget Emitter Inst InstructionInfo Matcher Operand OperandInfo Plan
+  `AbiInfo AddressMode BankInfo ClassInfo CompilerTarget Emitter Idioms StepInfo Inst InstructionInfo Matcher Operand OperandInfo Plan
   IntrinsicInfo Mappings Modes PartialMapping Register RegisterInfo Rewriter Type ValueMapping`.split(/\s+/);
 const INTERFACE_VALUES =
   `asInteger bitsOf by byCall byRewrite byRule byWidening Extension F32 F64 F80 F128 foldInteger halfOf

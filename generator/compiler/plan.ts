@@ -37,6 +37,7 @@ export interface Entry {
 
 export const BY_RULE: Method = { way: Way.Rule };
 
+const STORED: Method = { way: Way.Stored };
 const IN_MEMORY: Method = { way: Way.InMemory };
 
 /** More features must save this share of a way's cost to be worth a choice of their own. */
@@ -71,6 +72,15 @@ export class Planner {
       const task = taskInMemory(rule, model);
       if (task)
         offer(this.entry(task), { mask: maskOf(rule.condition), cost: costOf(rule), method: IN_MEMORY });
+    }
+    for (const rule of rules) {
+      const [value] = rule.shape.op === Op.Store && !rule.guard ? rule.shape.inputs : [];
+      if (value?.kind === "operation" && value.op === Op.FToSigned && value.inputs[0].kind === "register")
+        offer(this.entry(task(value.op, value.type, value.source)), {
+          mask: maskOf(rule.condition),
+          cost: costOf(rule) + 2,
+          method: STORED,
+        });
     }
     this.settle();
   }

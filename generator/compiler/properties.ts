@@ -1,12 +1,21 @@
 /** The properties of an instruction that follow from its meaning. */
 import { Trait } from "../../backend/target/compiler.ts";
-import { Op } from "../../backend/target/operations.ts";
-import { bytesOf } from "../../backend/target/types.ts";
-import { expressionsOf, nodesOf, showExpression, type Expression } from "../language/tree.ts";
-import type { Instruction, Model, Register } from "../model/model.ts";
+import { isCommutative, Op } from "../../backend/target/operations.ts";
+import { bytesOf, isFloat, isVector, laneOf } from "../../backend/target/types.ts";
+import {
+  childrenOf,
+  expressionsOf,
+  nodesOf,
+  showEffect,
+  showExpression,
+  type Effect,
+  type Expression,
+} from "../language/tree.ts";
+import type { Instruction, Model, Register, RegisterOperand } from "../model/model.ts";
 import { follows, maskOf } from "./conditions.ts";
 import { Logic } from "./logic.ts";
 import { isApply, negated, same, simplify } from "./simplify.ts";
+import { isRead } from "../model/operands.ts";
 
 export interface Properties {
   readonly traits: number;
@@ -17,6 +26,8 @@ export interface Properties {
   /** If every access to memory starts at that sum, the size of the largest; or 0. */
   readonly accessBytes: number;
   readonly inverse: Instruction | undefined;
+  /** The positions of two inputs that can change places, if there are such. The old value of a result counts as one. */
+  readonly commutes: readonly number[];
 }
 
 export function propertiesOf(instruction: Instruction, model: Model): Properties {
@@ -25,10 +36,17 @@ export function propertiesOf(instruction: Instruction, model: Model): Properties
   const has = (kind: string): boolean => effects?.some((effect) => effect.kind === kind) ?? false;
   const sum = sumOf(instruction, nodes);
   const [only] = effects?.length === 1 ? effects : [];
+  const isRelative = instruction.operands.some(
+    (operand) => operand.kind === "immediate" && operand.immediate.relative,
+  );
   const traits =
     (nodes.some(({ kind }) => kind === "load") ? Trait.Loads : 0) |
     (has("store") ? Trait.Stores : 0) |
-    (has("jump") ? Trait.Branches : 0) |
+    (has("jump") ? Trait.Branches | jumpTraitsOf(instruction, model) : 0) |
+    (instruction.delayed ? Trait.Delayed : 0) |
+    ((instruction.expansion?.length ?? 0) > 1 ? Trait.Compound : 0) |
+    (nodes.some(({ kind }) => kind === "pc" || kind === "next") || isRelative ? Trait.ReadsPc : 0) |
+    (nodes.some(mayRaise) ? Trait.RaisesFlags : 0) |
     (effects === undefined || has("event") || instruction.atomic !== undefined ? Trait.SideEffects : 0) |
     (sum &&
     only?.kind === "write" &&
@@ -44,7 +62,89 @@ export function propertiesOf(instruction: Instruction, model: Model): Properties
     sum,
     accessBytes: sum ? accessBytesOf(instruction, nodes, sum.base) : 0,
     inverse: inverseOf(instruction, model),
+    commutes: commutingOf(instruction),
   };
+}
+
+function jumpTraitsOf({ effects = [] }: Instruction, { abis }: Model): number {
+  const keepsNext = (effect: Effect): boolean =>
+    (effect.kind === "write" || effect.kind === "store") && effect.value.kind === "next";
+  if (effects.some(keepsNext)) return Trait.Calls;
+  const jumps = effects.filter((effect) => effect.kind === "jump");
+  const isLink = (node: Expression): boolean => {
+    if (isApply(node, Op.And)) return node.inputs[1].kind === "constant" && isLink(node.inputs[0]);
+    const held = node.kind === "load" ? node.address : node;
+    return (
+      held.kind === "register" &&
+      abis.some(
+        ({ link, stackPointer }) =>
+          held.name === (link ?? stackPointer).name && (node === held) === (link !== undefined),
+      )
+    );
+  };
+  return (
+    (jumps.some(({ guard }) => !guard) ? Trait.Barrier : 0) |
+    (jumps.every(({ target }) => isLink(target)) ? Trait.Returns : 0)
+  );
+}
+
+function mayRaise(node: Expression): boolean {
+  if (node.kind !== "apply" || isApply(node, Op.Select, Op.Bitcast, Op.FNeg, Op.FAbs, Op.CopySign))
+    return false;
+  return [node, ...node.inputs].some(({ type }) => isFloat(isVector(type) ? laneOf(type) : type));
+}
+
+const COMMUTING_FLOATS = [Op.FAdd, Op.FMul, Op.FEq, Op.FUnordered];
+
+/** Which of two NaNs a float operation passes on is left open, as it is in machine IR. */
+function commutingOf({ operands, effects }: Instruction): number[] {
+  const tied = operands.filter((operand) => operand.kind === "register" && operand.access === "inout");
+  const inputs = operands.filter(
+    (operand) => operand.kind === "register" && isRead(operand) && !operand.partOf,
+  ) as RegisterOperand[];
+  const pairs = inputs.flatMap((a, index) =>
+    inputs.slice(index + 1).flatMap((b) => (a.class === b.class && a.type === b.type ? [[a, b]] : [])),
+  );
+  if (effects === undefined || pairs.length === 0) return [];
+  const roots = effects.flatMap(expressionsOf);
+  const nodes = nodesOf(...roots);
+  // Equal expressions get equal numbers, whichever way round their operations have their inputs.
+  const numbers = new Map<string, number>();
+  const numbersUnder = (rename: (name: string) => string): string => {
+    const known = new Map<Expression, number>();
+    for (const node of nodes) {
+      const children = childrenOf(node).map((child) => known.get(child) as number);
+      if (
+        node.kind === "apply" &&
+        (isCommutative(node.op) || COMMUTING_FLOATS.includes(node.op)) &&
+        children[0] > children[1]
+      )
+        children.splice(0, 2, children[1], children[0]);
+      const own =
+        node.kind === "variable"
+          ? rename(node.name)
+          : node.kind === "apply"
+            ? node.op
+            : node.kind === "slice"
+              ? node.low
+              : children.length === 0 && showExpression(node);
+      const key = `${node.kind} ${node.type} ${own} ${children.join()}`;
+      known.set(node, numbers.get(key) ?? numbers.set(key, numbers.size).size - 1);
+    }
+    return roots.map((root) => known.get(root)).join();
+  };
+  const straight = numbersUnder((name) => name);
+  const isKept =
+    effects.some((effect) => effect.kind === "write" && effect.guard) ||
+    tied.some((each) => each.kind === "register" && each.type < each.class.bits);
+  const pair = pairs.find(
+    ([a, b]) =>
+      !(isKept && tied.includes(a)) &&
+      numbersUnder((name) => (name === a.name ? b.name : name === b.name ? a.name : name)) === straight,
+  );
+  return (pair ?? []).map((each) =>
+    tied.includes(each) ? operands.length + tied.indexOf(each) : operands.indexOf(each),
+  );
 }
 
 function nodesIn({ effects = [] }: Instruction): Expression[] {
@@ -111,14 +211,18 @@ function accessBytesOf(
 
 function inverseOf(branch: Instruction, model: Model): Instruction | undefined {
   const guardOf = ({ effects }: Instruction): Expression | undefined =>
-    effects?.length === 1 && effects[0].kind === "jump" ? effects[0].guard : undefined;
+    effects?.filter(({ guard }) => guard).length === 1
+      ? effects.find(({ kind }) => kind === "jump")?.guard
+      : undefined;
   const layoutOf = ({ operands, effects = [], clobbers }: Instruction): string =>
     [
       ...operands.map(
         (operand) =>
           `${operand.name} ${operand.kind === "register" ? `${operand.class.name} ${operand.access}` : operand.immediate.name}`,
       ),
-      ...effects.map((effect) => (effect.kind === "jump" ? showExpression(effect.target) : "")),
+      ...effects.map((effect) =>
+        effect.kind === "jump" ? showExpression(effect.target) : showEffect(effect),
+      ),
       ...clobbers.map(({ name }) => name),
     ].join();
   const guard = guardOf(branch);

@@ -256,7 +256,12 @@ function bothAccept(a: Rule, b: Rule, places: readonly (readonly [Shape, Shape])
 
 /** Whether a rule may absorb an operation that has other uses too. Making a comparison again costs no more than testing it. */
 export function isRepeatable(op: Op, { steps }: Rule, inAddress: boolean): boolean {
-  return inAddress || op === Op.Splat || (isComparison(op) && steps.length > 1);
+  return (
+    inAddress ||
+    op === Op.Splat ||
+    (op === Op.FToSigned && steps.length > 1) ||
+    (isComparison(op) && steps.length > 1)
+  );
 }
 
 /** The position among an operation's inputs of the address that it accesses, or -1. */

@@ -117,6 +117,7 @@ export function candidatesFor(goal: Task, word: Type, floats: readonly Type[]): 
         ]
       : []),
     ...signedWays(goal, word),
+    ...biasedWays(goal, word),
     ...controlWays(goal, word),
     ...memoryWays(goal, word),
   ];
@@ -165,6 +166,16 @@ function signedWays({ op, type, source }: Task, word: Type): Candidate[] {
   if (integer < word) return [{ way: Way.Signed, cost: 1.5, needs: [signed(word)] }];
   const rest = op === Op.FToUnsigned ? [task(Op.FLe, float), task(Op.FSub, float)] : [task(Op.FAdd, float)];
   return [{ way: Way.Signed, cost: 6, needs: [signed(word), ...rest] }];
+}
+
+function biasedWays({ op, type, source }: Task, word: Type): Candidate[] {
+  const suits =
+    (op === Op.SignedToF || op === Op.UnsignedToF) &&
+    source === I32 &&
+    word === I32 &&
+    (type === F32 || type === F64);
+  const needs = type === F64 ? [] : [task(Op.FConvert, type, F64)];
+  return suits ? [{ way: Way.Biased, cost: 6, needs, ruleFor: task(Op.FSub, F64) }] : [];
 }
 
 /** The bits of an 80-bit float are worked on as a wider integer. */

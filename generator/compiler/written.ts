@@ -2,7 +2,7 @@
 import { fail, type Diagnostics } from "../../backend/diagnostics.ts";
 import { Extension } from "../../backend/target/legalization.ts";
 import { isComparison, Op } from "../../backend/target/operations.ts";
-import { isFloat, isVector } from "../../backend/target/types.ts";
+import { I1, isFloat, isVector } from "../../backend/target/types.ts";
 import type { Expression } from "../language/tree.ts";
 import { ADDRESSING, type Argument, type Model, type Pattern } from "../model/model.ts";
 import { addressPartsOf } from "./addresses.ts";
@@ -86,7 +86,14 @@ function shapesOf({ match, intrinsic, variables, steps }: Pattern, model: Model)
   if ("guard" in match) return shaper.effect({ ...match, guard: match.guard && simplify(match.guard) });
   const symbols = [...variables].filter(([, variable]) => variable.kind === "symbol");
   if (symbols.length === 0) {
-    return shaper.exactly(simplify(match));
+    const value = simplify(match);
+    // A comparison is computed as a word of zero or one.
+    const isCondition =
+      isApply(value, Op.ZExt) &&
+      value.type === model.word &&
+      value.inputs[0].type === I1 &&
+      value.inputs[0].kind === "apply";
+    return shaper.exactly(isCondition ? value.inputs[0] : value);
   }
   const [[name, variable]] = symbols;
   if (match.kind !== "variable" || variable.kind !== "symbol")
@@ -122,6 +129,7 @@ function checkClasses({ steps, variables }: Pattern, model: Model): void {
 
 /** What the instruction that writes the result is known to leave above it. */
 function extensionOf({ steps, match }: Pattern, shape: Operation, model: Model): Extension {
+  if (isComparison(shape.op) && !("guard" in match) && match.type === model.word) return Extension.Zero;
   if ("guard" in match || isVector(shape.type) || isFloat(match.type) || match.type >= model.word)
     return Extension.Any;
   for (const { instruction, arguments: all } of steps) {

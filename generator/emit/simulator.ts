@@ -21,7 +21,7 @@ import { constantOf, importOf, indented } from "./structures.ts";
 export function simulatorModules(model: Model): GeneratedModule[] {
   const registers = stateRegisters(model);
   const types = new Set<Type>();
-  const names = new Identifiers("camel", ["simulation", "registers"]);
+  const names = new Identifiers("camel", ["simulation", "registers", "itineraries"]);
   const meanings = model.instructions.map((instruction) => {
     if (instruction.encoding === undefined || instruction.effects === undefined) return undefined;
     const name = names.fresh(`does ${instruction.name}`);
@@ -38,6 +38,7 @@ export function simulatorModules(model: Model): GeneratedModule[] {
     ...meanings.map((meaning) => `    ${meaning?.name},`),
     "  ],",
     `  stackPointer: ${model.abis[0]?.stackPointer.id},`,
+    "  itineraries,",
     "  execution: {",
     ...Object.entries(model.execution).map(([key, value]) => `    ${key}: ${literal(value)},`),
     "  },",
@@ -50,6 +51,7 @@ export function simulatorModules(model: Model): GeneratedModule[] {
       entry: true,
       statements: [
         importOf("isaforge/target", ["Op", "type Meaning", "type Simulation", "type Type"]),
+        importOf("./itineraries.ts", ["itineraries"]),
         [...types].map((type) => `const ${typeName(type)} = ${type} as Type;`).join("\n"),
         ...meanings.flatMap((meaning) => meaning?.code ?? []),
         constantOf("simulation", "Simulation", simulation),

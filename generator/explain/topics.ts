@@ -196,7 +196,8 @@ function withLikelyLink(model: Model): Model {
     ...{ link, stackPointer: nowhere, framePointer: nowhere, scratch: nowhere, reserved: [], preserved: [] },
     ...{ arguments: [], results: [], stackAlignment: 1, indirectAbove: 0, int: I16, alwaysSigned: [] },
     ...{ variadic: "contiguous", list: [], floatCount: undefined, byValue: "address", returnsAddress: false },
-    assumes: new Map(),
+    ...{ callee: undefined, linkageBytes: 0, linkAt: 0, backChain: false, piecesHigh: false },
+    ...{ floatSignals: [], returnColumn: undefined, assumes: new Map() },
   };
   return { ...model, abis: [abi] };
 }

@@ -71,6 +71,7 @@ function assemblerModule(catalogue: Catalogue): GeneratedModule {
     "relocations,",
     ...block("elf: {", elfFields(catalogue), "}"),
     ...block("dialect: {", dialect, "}"),
+    `frames: ${framesCode(model)},`,
     ...block(
       "memory: [",
       model.memory.map((region) => `${json(region)},`),
@@ -143,4 +144,16 @@ function relaxationCode({ elf: { relaxation }, relocations }: Model): string {
   return relaxation && marker >= 0 && marks >= 0
     ? `{ feature: ${relaxation.feature.id}, marker: ${marker}, marks: ${marks} }`
     : "undefined";
+}
+
+function framesCode({ abis: [abi], registers, word }: Model): string {
+  const returnColumn = abi?.returnColumn ?? abi?.link?.dwarf;
+  if (
+    returnColumn === undefined ||
+    abi.stackPointer.dwarf === undefined ||
+    abi.framePointer.dwarf === undefined
+  )
+    return "undefined";
+  const numbers = registers.map(({ dwarf }) => dwarf ?? -1).join(", ");
+  return `{ numbers: [${numbers}], stackPointer: ${abi.stackPointer.dwarf}, returnColumn: ${returnColumn}, pushed: ${abi.link ? 0 : word / 8} }`;
 }

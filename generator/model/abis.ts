@@ -22,6 +22,9 @@ function readAbi(name: Text, keys: Keys, context: Context): Abi {
   const { registers, word } = context;
   const needed = <K extends keyof Keys & string>(key: K): NonNullable<Keys[K]> =>
     keys[key] ?? fail(name.span, `the ABI '${name.text}' needs '${key}'`);
+  const linkageBytes = keys.linkageBytes ? integerOf(keys.linkageBytes, 0, 1024) : 0;
+  if (flagOf(keys.backChain) && linkageBytes < bytesOf(word))
+    fail(name.span, `the ABI '${name.text}' needs 'linkageBytes' to hold its back chain`);
   const typesOf = (list: readonly Text[] | undefined): PassingRule["types"] =>
     mapAll(list, (type) => context.typeOf(type));
   const rulesOf = (key: "arguments" | "results"): PassingRule[] =>
@@ -31,6 +34,7 @@ function readAbi(name: Text, keys: Keys, context: Context): Abi {
       evenPairs: choiceOf(rule.evenPairs, ["never", "anonymous", "always"]),
       straddle: flagOf(rule.straddle),
       final: flagOf(rule.final),
+      leading: flagOf(rule.leading),
       savedBytes: rule.savedBytes ? powerOfTwoOf(rule.savedBytes) : bytesOf(word),
     }));
   const [
@@ -74,6 +78,19 @@ function readAbi(name: Text, keys: Keys, context: Context): Abi {
       })),
       floatCount: keys.floatCount && registers.get(keys.floatCount),
       byValue: choiceOf(keys.byValue, ["address", "stack"]),
+      callee: keys.callee && registers.get(keys.callee),
+      returnColumn: keys.returnColumn && integerOf(keys.returnColumn, 0, 255),
+      linkageBytes,
+      linkAt: keys.linkAt ? integerOf(keys.linkAt, bytesOf(word), linkageBytes - bytesOf(word)) : 0,
+      backChain: flagOf(keys.backChain),
+      piecesHigh: flagOf(keys.piecesHigh),
+      floatSignals: mapAll(keys.floatSignals, (each) => {
+        const instruction = context.instructions.get(each);
+        const suits = instruction.operands.length === 0 && keys.floatSignals?.length === 2;
+        return suits
+          ? instruction
+          : fail(each.span, "'floatSignals' takes two instructions without operands");
+      }),
       returnsAddress: flagOf(keys.returnsAddress),
       int: integerType(
         keys.intBits ? integerOf(keys.intBits, 16, 64) : Math.max(16, Math.min(32, bitsOf(word))),

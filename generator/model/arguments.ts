@@ -139,7 +139,8 @@ export function immediateArgument(
   }
   const called = syntax.kind === "call" && syntax.name.startsWith("%") ? syntax.name : undefined;
   const operator =
-    called && (immediate.operators.find((each) => each.slice(1) === called.slice(1)) ?? called);
+    called &&
+    (immediate.operators.find((each) => each.slice(1).replaceAll("@", "_") === called.slice(1)) ?? called);
   const [inner, extra] = syntax.kind === "call" && operator ? syntax.inputs : [syntax];
   const kind = inner?.kind === "name" && !extra ? names.addressKind(inner.name) : undefined;
   if (kind === "variable" && operator === undefined && inner.kind === "name")

@@ -18,7 +18,8 @@ import { mapAll, type Table } from "./table.ts";
 
 export function immediateTable(context: Context): Table<EntryOf<"operands">, Immediate> {
   const operators = context.table("relocations", "relocation", ({ operator }) => {
-    if (operator === undefined || /^(%[A-Za-z_]\w+|@\w+)$/.test(operator.text)) return operator?.text ?? "";
+    if (operator === undefined || /^(%[A-Za-z_]\w+|(@\w+)+)$/.test(operator.text))
+      return operator?.text ?? "";
     fail(
       operator.span,
       "an operator is '%' and a name of two or more letters, such as %hi, or '@' and a name",

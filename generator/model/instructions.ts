@@ -20,13 +20,14 @@ import {
 } from "./operands.ts";
 import { readExpansion } from "./steps.ts";
 import { attemptEntry, mapAll, together, type Table } from "./table.ts";
+import { F32 } from "../../backend/target/types.ts";
 
 export type Description = EntryOf<"instructions">;
 
 // prettier-ignore
 const KEYS = [
   "format", "mnemonic", "operands", "syntax", "encoding", "does", "expand", "far", "means", "atomic", "itinerary",
-  "cases", "delaySlot", "spoils", "cost", "requires", "unless", "when", "examples",
+  "cases", "delaySlot", "spoils", "properties", "cost", "requires", "unless", "when", "examples",
 ];
 const MAX_EXPANSION_BYTES = 4096;
 
@@ -59,6 +60,13 @@ export function instructionTable(context: Context): Table<Description, Instructi
       () => keys.atomic && choiceOf(keys.atomic, ["relaxed", "acquire", "release", "sequential"]),
       () => keys.cost && integerOf(keys.cost, 0, 10_000),
     );
+    const narrow =
+      encoding && operands.find((each) => each.kind === "register" && each.class.widens && each.type === F32);
+    if (narrow) {
+      fail(narrow.span, `'${narrow.name}' is in a class that holds only doubles`, {
+        fix: "describe the instruction on f64, and let a pseudo-instruction on f32 expand to it",
+      });
+    }
     const parts = expansion?.map((step) => step.instruction) ?? [];
     const bytes = encoding
       ? mostBytes(encoding, operands, span)
@@ -84,6 +92,7 @@ export function instructionTable(context: Context): Table<Description, Instructi
       delayed: isDelayed(keys, effects, expansion),
       clobbers: [...context.registers.list(keys.spoils), ...clobbersOf(expansion ?? [], effects, context)],
       itinerary: keys.itinerary?.text,
+      declared: entriesOf(keys.properties),
       cost: cost ?? (encoding ? 1 : parts.reduce((sum, part) => sum + part.cost, 0)),
     };
   });

@@ -2,7 +2,7 @@
 import { fail, type Diagnostics } from "../../backend/diagnostics.ts";
 import { integerType } from "../../backend/target/types.ts";
 import { rulesOf } from "../compiler/rules.ts";
-import { choiceOf, expandRanges, flagOf, integerOf, nameOf } from "../read/scalars.ts";
+import { choiceOf, expandRanges, flagOf, identifierOf, integerOf, nameOf } from "../read/scalars.ts";
 import { readSpec, type Spec } from "../read/spec.ts";
 import { buildAbis } from "./abis.ts";
 import { buildAliases, buildShortForms } from "./aliases.ts";
@@ -15,12 +15,13 @@ import { buildExecution } from "./execution.ts";
 import { addFarForms, checkDelaySlots } from "./instructions.ts";
 import { checkItineraryClasses, itineraryTable } from "./itineraries.ts";
 import { buildMemory } from "./memory.ts";
-import type { Cpu, Model } from "./model.ts";
+import type { Cpu, Model, Property } from "./model.ts";
 import { buildPasses } from "./passes.ts";
 import { buildPatterns } from "./patterns.ts";
 import { buildBanks, isSubset } from "./registers.ts";
 import { buildRelocations } from "./relocations.ts";
 import { abandon, attemptEntry, buildAll, mapAll, numbered } from "./table.ts";
+import { buildPeepholes } from "./peepholes.ts";
 
 /**
  * Reads a shipped target by name, or a folder (`folder:target` for one of a family). Throws a `UserError` with
@@ -119,6 +120,14 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     patterns: buildPatterns(context),
     itineraries: itineraries.all(),
     passes: buildPasses(context),
+    peepholes: buildPeepholes(context),
+    properties: context
+      .table("properties", "property", ({ type, values }, { name }): Property => ({
+        name: identifierOf(name),
+        span: name.span,
+        type: values?.length ? mapAll(values, nameOf) : choiceOf(type, ["boolean", "integer"]),
+      }))
+      .all(),
     abis: buildAbis(context),
     shortForms,
     aliases: buildAliases(context),

@@ -11,6 +11,7 @@ import type { Binding } from "../language/typer.ts";
 import type { Effect, Expression, Variable } from "../language/tree.ts";
 import type { Example } from "./examples.ts";
 import type { Alias, Assembly, Elf, Region, Relocation, ShortForm } from "./machine-code.ts";
+import type { Text } from "../read/values.ts";
 
 export interface Named {
   readonly name: string;
@@ -59,6 +60,9 @@ export interface Model extends Named {
   readonly modes: readonly Mode[];
   readonly itineraries: readonly Itinerary[];
   readonly passes: readonly PipelineEdit[];
+  readonly peepholes: readonly Peephole[];
+  /** The author's own properties of instructions. */
+  readonly properties: readonly Property[];
   /** Empty for a CPU that is still growing. Where the input names none, the last that the features allow. */
   readonly abis: readonly Abi[];
   readonly shortForms: readonly ShortForm[];
@@ -128,6 +132,8 @@ export interface RegisterClass extends Named {
   /** What writing a type narrower than the register does to the bits above it. */
   readonly rest: Fill;
   readonly restsInMemory: boolean;
+  /** Whether an `f32` is held as the `f64` of the same value. */
+  readonly widens: boolean;
 }
 
 export interface Bank extends Named {
@@ -267,6 +273,8 @@ export interface Instruction extends Named {
   /** Registers that it spoils, or that its expansion overwrites, besides those that the meaning names. */
   readonly clobbers: readonly Register[];
   readonly itinerary: string | undefined;
+  /** What it declares under `properties`, unchecked. */
+  readonly declared: readonly (readonly [name: Text, value: Text])[];
   /** What selection weighs it at; by default, the number of real instructions in it. */
   readonly cost: number;
 }
@@ -349,8 +357,26 @@ export interface Pattern {
   readonly value: Argument | undefined;
 }
 
+export interface Peephole {
+  readonly span: Span;
+  readonly condition: Condition;
+  /** Each is like the first operand that it fills in the match. */
+  readonly variables: readonly Operand[];
+  readonly match: readonly Step[];
+  readonly guard: Expression | undefined;
+  readonly into: readonly Step[];
+}
+
+export interface Property extends Named {
+  /** A list is of the words that it may be, of which the first is the default. */
+  readonly type: "boolean" | "integer" | readonly string[];
+}
+
 export interface Itinerary extends Named {
   readonly issueWidth: number;
+  readonly interlocks: boolean;
+  /** A result of the class `from` reaches an instruction of the class `to` after `latency` cycles. */
+  readonly bypasses: readonly { readonly from: string; readonly to: string; readonly latency: number }[];
   readonly units: readonly string[];
   readonly classes: ReadonlyMap<string, ItineraryClass>;
 }
@@ -359,6 +385,8 @@ export interface ItineraryClass extends Named {
   /** Each stage takes so many cycles on any one of its units. */
   readonly stages: readonly { readonly cycles: number; readonly units: readonly string[] }[];
   readonly latency: number;
+  /** By name: for a result its own latency, and for an input how long after issue it is read. */
+  readonly operands: ReadonlyMap<string, number>;
 }
 
 export type PassingRule = PassingRuleOf<Register>;
@@ -368,4 +396,7 @@ export interface Abi extends Named, Conventions<Register, undefined> {
   readonly condition: Condition;
   /** What compiled code may take control registers to hold, such as the rounding mode. */
   readonly assumes: ReadonlyMap<Register, bigint>;
+  /** What runs before a variadic call that has no floats in registers, and before one that has. */
+  readonly floatSignals: readonly Instruction[];
+  readonly returnColumn: number | undefined;
 }

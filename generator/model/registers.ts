@@ -228,6 +228,7 @@ export function classTable(context: Context): Table<EntryOf<"classes">, Register
       types: held.filter(({ type }, index) => held.findIndex((other) => other.type === type) === index),
       rest: choiceOf(value.rest, ["zeros", "ones", "keep"]),
       restsInMemory: flagOf(value.restsInMemory),
+      widens: flagOf(value.widens),
     };
   });
 }

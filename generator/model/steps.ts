@@ -23,7 +23,7 @@ export function readExpansion(
   context: Context,
   isFar = false,
 ): Step[] {
-  const steps = new Expansion(text, operands, context, isFar).steps();
+  const steps = new Expansion(text, operands, context, isFar ? "far" : undefined).steps();
   for (const [index, { instruction, labels, span }] of steps.entries()) {
     const jumps = instruction.effects?.some(({ kind }) => kind === "jump");
     if (steps[index - 1]?.instruction.delayed && (jumps || instruction.expansion || labels.length > 0))
@@ -85,8 +85,11 @@ export class Expansion implements Names {
     private readonly text: Text,
     private readonly operands: readonly Operand[],
     private readonly context: Context,
-    /** In a far form the target is always a symbol, which an absolute operand can take too. */
-    private readonly isFar = false,
+    /**
+     * In a far form the target is always a symbol, which an absolute operand can take too. A peephole applies only
+     * where its registers suit, so their classes need not.
+     */
+    private readonly role?: "far" | "peephole",
   ) {
     this.scope = context.scopeOf(text).with(bindingsOf(operands, context));
     this.statements = parseStatements(text);
@@ -124,9 +127,10 @@ export class Expansion implements Names {
     return mapAll(callee.operands, (operand, position) => {
       const syntax = inputs.get(position);
       const own = syntax?.kind === "name" ? this.operand(syntax.name) : undefined;
-      const isTarget = this.isFar && own?.kind === "immediate" && own.immediate.relative;
+      const isTarget = this.role === "far" && own?.kind === "immediate" && own.immediate.relative;
+      const isLoose = this.role === "peephole" && own?.kind === "register" && operand.kind === "register";
       const takesSymbol = operand.kind === "immediate" && operand.immediate.operators.includes("");
-      if (syntax && own && !(isTarget && takesSymbol)) checkPassing(own, operand, syntax);
+      if (syntax && own && !(isTarget && takesSymbol) && !isLoose) checkPassing(own, operand, syntax);
       if (operand.kind === "immediate") return immediateArgument(syntax, operand, this, statement.span);
       if (own) return { kind: "variable", name: own.name };
       const register = syntax && namedRegister(syntax, operand, this.scope, this.context);

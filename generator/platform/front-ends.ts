@@ -11,6 +11,7 @@ interface Facts {
   readonly frontEnd: FrontEnd;
   readonly standsIn: boolean;
   readonly floatConstraint: string;
+  readonly standInFlags: readonly string[];
   readonly pointerBits: number;
   readonly bigEndian: boolean;
   readonly intBits: number;
@@ -36,6 +37,7 @@ function allFacts(): Facts[] {
           markers: texts(list("markers")),
           registers: texts(expandRanges(list("registers"))),
         },
+        standInFlags: texts(list("standInFlags")),
         floatConstraint: scalars.floatConstraint?.text ?? "f",
         standsIn: scalars.macros !== undefined,
         pointerBits: integerOf(scalars.pointerBits),
@@ -64,7 +66,7 @@ export function floatConstraintOf({ triples }: Model): string {
 export function frontEndOf(model: Model, diagnostics: Diagnostics): FrontEnd | undefined {
   const [triple] = model.triples;
   const facts = allFacts().find(({ frontEnd }) => frontEnd.triple === triple);
-  if (triple === undefined || !model.standIn) return facts?.frontEnd;
+  if (triple === undefined || !model.standIn) return facts && { ...facts.frontEnd, markers: [] };
   const suitable = standInsFor(model);
   if (facts === undefined || !suitable.includes(triple)) {
     const shape = `${model.bigEndian ? "big" : "little"}-endian CPU with ${bitsOf(model.word)}-bit addresses`;
@@ -82,7 +84,7 @@ export function frontEndOf(model: Model, diagnostics: Diagnostics): FrontEnd | u
         fix,
       });
   }
-  return facts.frontEnd;
+  return { ...facts.frontEnd, flags: [...facts.frontEnd.flags, ...facts.standInFlags] };
 }
 
 function* disagreements(abi: Abi, facts: Facts): Generator<[reason: string, fix: string]> {

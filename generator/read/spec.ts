@@ -15,9 +15,9 @@ import { MAX_VALUES } from "./yaml.ts";
 // prettier-ignore
 const NAMED = [
   "features", "cpus", "itineraries", "subRegisters", "registers", "classes", "banks", "operands", "composites", "functions",
-  "formats", "instructions", "modes", "shortForms", "abis", "relocations", "memory",
+  "formats", "instructions", "modes", "shortForms", "abis", "relocations", "memory", "properties",
 ] as const;
-const LISTED = ["patterns", "aliases", "refusedFeatures", "examples", "passes"] as const;
+const LISTED = ["patterns", "aliases", "refusedFeatures", "examples", "passes", "peepholes"] as const;
 const SINGLE = [
   "byteOrder",
   "pointerBits",

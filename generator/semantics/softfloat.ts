@@ -61,7 +61,7 @@ function unpack(type: Type, bits: bigint, { clearsQuietBit }: FloatRules): Unpac
   const magnitude = bits % signBit(type);
   const field = Number(magnitude >> width);
   const fraction = magnitude % (1n << width);
-  const isQuiet = (fraction >> (width - 1n) === 0n) === clearsQuietBit;
+  const isQuiet = fraction >> (width - 1n) === (clearsQuietBit ? 0n : 1n);
   const special = fraction === 0n ? "infinite" : isQuiet ? "quiet" : "signalling";
   return {
     kind: magnitude < infinityBits(type) ? "finite" : special,

@@ -13,6 +13,7 @@ import type { Model } from "../../generator/model/model.ts";
 import { equalByAlgebra } from "./algebra.ts";
 import { problemOf } from "./smt.ts";
 import { Solver } from "./solver.ts";
+import { peepholeClaims } from "../../generator/claims/peepholes.ts";
 
 /** `unchecked`: it emits an instruction that has no meaning, or no input was found that it applies to. */
 export type Status = "proved" | "tested" | "wrong" | "unchecked";
@@ -61,7 +62,7 @@ export async function verifyModel(
   return [
     ...results,
     ...(await verifyClaims(
-      [...claims, ...expansionClaims(model), ...commonClaims(model.word)],
+      [...claims, ...expansionClaims(model), ...peepholeClaims(model), ...commonClaims(model.word)],
       model,
       options,
       diagnostics,

@@ -16,7 +16,7 @@ import {
   RESUME_SLOT,
   UNWIND,
 } from "./interpreter.ts";
-import { At, Field, recordAt, type RecordLayout } from "./layout.ts";
+import { At, Field, HISTORY_LENGTH, recordAt, type RecordLayout } from "./layout.ts";
 import { execute } from "./reference.ts";
 import { canLower } from "./translate/lowering.ts";
 import { translate } from "./translate/translate.ts";
@@ -42,6 +42,10 @@ export class Engine {
   /** Translated code counts instructions only if it must, and never by kind. */
   private counts = false;
   translates = true;
+  /** Hears of every instruction in turn, a little after it has run. Nothing may be translated then. */
+  observer: ((instruction: Instruction) => void) | undefined = undefined;
+  /** How many entries of the history it has heard of. */
+  private observed = 0;
   private readonly records: RecordLayout;
   private readonly imports: Imports;
   private readonly resume: WasmFunction;
@@ -99,6 +103,20 @@ export class Engine {
     } while (cpu.memory.view.getBigUint64(At.Budget, true) > 0n);
   }
 
+  /** Tells the observer of what has run since it was last told. */
+  catchUp(): void {
+    const { observer, code } = this;
+    const { view } = this.cpu.memory;
+    const count = view.getUint32(At.HistoryCount, true);
+    while (observer !== undefined && this.observed !== count) {
+      this.observed = (this.observed + 1) >>> 0;
+      const instruction = code.instructions.get(
+        view.getUint32(At.History + 4 * (this.observed % HISTORY_LENGTH), true),
+      );
+      if (instruction !== undefined) observer(instruction);
+    }
+  }
+
   /** Brings what the interpreter has noted in its record into an instruction. */
   readRecord(instruction: Instruction): void {
     const { view } = this.cpu.memory;
@@ -113,6 +131,7 @@ export class Engine {
   /** Drops all that was decoded and translated, and has any translated callers left before they go on. */
   private forget(): void {
     const { view } = this.cpu.memory;
+    this.catchUp();
     for (const instruction of this.code.instructions.values()) {
       this.readRecord(instruction);
       if (!this.translates) this.forgotten.push(instruction);
@@ -179,7 +198,8 @@ export class Engine {
 
   private sample(address: number): number {
     const { tuning, code } = this;
-    this.cpu.memory.view.setInt32(At.Fuel, tuning.samplePeriod, true);
+    this.cpu.memory.view.setInt32(At.Fuel, this.observer ? HISTORY_LENGTH - 1 : tuning.samplePeriod, true);
+    this.catchUp();
     if (this.translates && code.instructions.has(address)) {
       const unit = code.unitAt(address);
       unit.heat += tuning.samplePeriod;

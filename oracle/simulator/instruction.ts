@@ -5,6 +5,7 @@ import { childrenOf, type Expression } from "../../generator/language/tree.ts";
 import type { Behaviour, RegisterNode } from "./behaviour.ts";
 import type { Cpu } from "./cpu.ts";
 import { GUEST_LIMIT } from "./layout.ts";
+import type { Timed } from "./clock.ts";
 
 export const MAX_INSTRUCTION_BYTES = 16;
 export const NOWHERE = -1;
@@ -22,6 +23,8 @@ export class Instruction {
   /** How often it was interpreted, up to the last time that its record was read. */
   count = 0;
   careful = false;
+  /** What the clock has found out about it. */
+  timed: Timed | undefined = undefined;
   /** The places in its own unit that a computed jump has gone to. */
   readonly targets: number[] = [];
   /** The first few addresses that a computed call has gone to. */

@@ -2,7 +2,7 @@
 
 /** Memory is protected in granules of `1 << GRANULE_SHIFT` bytes. */
 export const GRANULE_SHIFT = 8;
-export const HISTORY_LENGTH = 16;
+export const HISTORY_LENGTH = 128;
 export const RECORD_COUNT = 1 << 18;
 
 export enum At {

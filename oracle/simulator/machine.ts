@@ -14,6 +14,10 @@ import { Symbols } from "./symbols.ts";
 import { Files } from "./system/files.ts";
 import { Auxiliary, Linux } from "./system/linux.ts";
 import { HOST_STREAMS, type Streams } from "./system/streams.ts";
+import { resolveCpu } from "../../backend/target/features.ts";
+import { Clock, LateWrites } from "./clock.ts";
+
+const HISTORY_SHOWN = 16;
 
 export interface MachineOptions {
   /** One byte for each feature of the target. */
@@ -24,6 +28,8 @@ export interface MachineOptions {
   readonly folders?: readonly string[];
   /** Whether to count every instruction for `executed`, which makes `run` much slower. */
   readonly statistics?: boolean;
+  /** The CPU whose itinerary applies; by default the target's usual one. */
+  readonly cpu?: string;
   readonly tuning?: Tuning;
 }
 
@@ -42,6 +48,9 @@ export interface Retired {
 export class Machine {
   readonly cpu: Cpu;
   symbols = new Symbols([]);
+  /** Set with `statistics`, if the CPU has an itinerary. */
+  readonly clock: Clock | undefined;
+  private readonly lateWrites: LateWrites | undefined;
   private readonly engine: Engine;
   private readonly linux: Linux | undefined;
   private readonly files: Files;
@@ -50,13 +59,19 @@ export class Machine {
 
   constructor(
     target: SimulatedTarget,
-    { features, streams = HOST_STREAMS, folders = [], statistics, tuning }: MachineOptions,
+    { features, streams = HOST_STREAMS, folders = [], statistics, tuning, cpu: name }: MachineOptions,
   ) {
     const cpu = (this.cpu = new Cpu(target, features));
     const { systemCalls, ports } = target.simulation.execution;
     this.streams = streams;
     this.engine = new Engine(cpu, tuning ?? USUAL_TUNING);
     this.engine.translates = !statistics;
+    const chosen = resolveCpu(target.machineCode.features, {}, { cpu: name }) ?? "";
+    const itinerary = target.simulation.itineraries.find(({ cpus }) => cpus.includes(chosen));
+    const clock = (this.clock =
+      itinerary && (statistics || !itinerary.interlocks) ? new Clock(cpu, itinerary) : undefined);
+    this.engine.observer = clock && ((instruction) => clock.tick(instruction));
+    this.lateWrites = clock?.itinerary.interlocks === false ? new LateWrites(cpu, clock) : undefined;
     this.files = new Files(streams, folders);
     const linux = (this.linux = systemCalls && new Linux(cpu, systemCalls, this.files));
     cpu.onSystemCall = linux && (() => (this.flushConsole(), linux.call()));
@@ -154,7 +169,13 @@ export class Machine {
 
   /** Runs until the program ends or faults, or has executed exactly `maxSteps` more instructions. */
   run(maxSteps = Infinity): Stop {
-    return this.stopOf(() => this.engine.run(maxSteps)) ?? { reason: "limit" };
+    if (this.lateWrites === undefined)
+      return this.stopOf(() => this.engine.run(maxSteps)) ?? { reason: "limit" };
+    for (let left = maxSteps; left > 0; left--) {
+      const { stop } = this.step();
+      if (stop !== undefined) return stop;
+    }
+    return { reason: "limit" };
   }
 
   /** Executes one instruction. One that ends the program retires too; one that faults changes nothing. */
@@ -169,7 +190,10 @@ export class Machine {
       instruction = this.engine.code.at(address);
       bytes = cpu.memory.at(cpu.placeOf(address), cpu.slotBytes || instruction.next - address).slice();
       instruction.count++;
-      cpu.pc = execute(instruction, changes);
+      const current = instruction;
+      const perform = (): number[] => ((cpu.pc = execute(current, changes)), changes.registers);
+      if (this.lateWrites === undefined) perform();
+      else this.lateWrites.around(current, perform);
     });
     if (instruction === undefined || stop?.reason === "fault") return { stop };
     const { name } = cpu.target.machineCode.forms[instruction.form];
@@ -209,10 +233,10 @@ export class Machine {
     const { view } = this.cpu.memory;
     const count = view.getUint32(At.HistoryCount, true);
     const addresses: number[] = [];
-    for (let back = 0; back < Math.min(count, HISTORY_LENGTH); back++) {
+    for (let back = 0; back < Math.min(count, HISTORY_SHOWN); back++) {
       const address = view.getUint32(At.History + 4 * ((count - back) % HISTORY_LENGTH), true);
       if (address === 0xffff_ffff)
-        return [...this.engine.code.runLeadingTo(addresses[0], HISTORY_LENGTH - back), ...addresses];
+        return [...this.engine.code.runLeadingTo(addresses[0], HISTORY_SHOWN - back), ...addresses];
       addresses.unshift(address);
     }
     return addresses;
@@ -234,6 +258,7 @@ export class Machine {
       if (error.stop.reason === "exit") this.files.closeAll();
       return error.stop;
     } finally {
+      this.engine.catchUp();
       this.flushConsole();
     }
   }

@@ -22,6 +22,9 @@ export function describeStop(machine: Machine, cause: string): string {
 
 export interface Statistics {
   readonly total: number;
+  /** Set if the CPU has an itinerary. A stall is a cycle in which nothing issues. */
+  readonly timing:
+    { readonly itinerary: string; readonly cycles: number; readonly stalls: number } | undefined;
   /** The largest count first. */
   readonly byInstruction: readonly (readonly [name: string, count: number])[];
   readonly byFunction: readonly (readonly [name: string, count: number])[];
@@ -29,6 +32,7 @@ export interface Statistics {
 
 export function statisticsOf(machine: Machine): Statistics {
   const { forms } = machine.cpu.target.machineCode;
+  const { clock } = machine;
   const executed = machine.executed().filter(({ count }) => count > 0);
   const tally = (nameOf: (instruction: (typeof executed)[number]) => string): [string, number][] => {
     const counts = new Map<string, number>();
@@ -40,12 +44,13 @@ export function statisticsOf(machine: Machine): Statistics {
   };
   return {
     total: executed.reduce((sum, { count }) => sum + count, 0),
+    timing: clock && { itinerary: clock.itinerary.name, cycles: clock.cycles, stalls: clock.stalls },
     byInstruction: tally(({ form }) => forms[form].name),
     byFunction: tally(({ address }) => readable(machine.symbols.around(address)?.name ?? "(no symbol)")),
   };
 }
 
-export function formatStatistics({ total, byInstruction, byFunction }: Statistics): string {
+export function formatStatistics({ total, timing, byInstruction, byFunction }: Statistics): string {
   const width = String(total).length;
   const rows = (counts: Statistics["byFunction"]): string[] =>
     counts.map(
@@ -54,6 +59,9 @@ export function formatStatistics({ total, byInstruction, byFunction }: Statistic
     );
   return [
     `${total} instructions executed`,
+    ...(timing
+      ? [`${timing.cycles} cycles on ${timing.itinerary}, of which ${timing.stalls} are stalls`]
+      : []),
     "by opcode:",
     ...rows(byInstruction),
     "by function:",

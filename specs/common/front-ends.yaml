@@ -5,7 +5,8 @@
 #   macros         a pattern for the predefined macros that name the real CPU; without it, the triple cannot stand in
 #   registers      names that inline assembly may use, which stand for the spec's own
 #   floatConstraint  the letter by which inline assembly asks for a float register, if that is not f
-#   markers        attributes of arguments that only LLVM's own backend reads, and that are dropped
+#   standInFlags   further flags, where it stands in
+#   markers        attributes of arguments that only the real CPU's ABI gives a meaning, and that are dropped where it stands in
 #   pairAlignment  set if clang expands va_arg itself: how it aligns an argument of two words, in bytes
 #   indirectAbove  set if clang itself passes and returns wider scalars through memory
 #   alwaysSigned   the types that it takes to be sign-extended across calls
@@ -33,7 +34,8 @@ frontEnds:
     pointerBits: 32
     byteOrder: big
     intBits: 32
-    flags: [-mno-abicalls, -msoft-float]
+    flags: [-mno-abicalls]
+    standInFlags: [-msoft-float]
     macros: mips|MIPS|_ABIO32
     registers: [$2..$25]
     markers: [inreg]
@@ -57,3 +59,9 @@ frontEnds:
     byteOrder: little
     intBits: 32
     flags: [--target=x86_64-linux-gnu]
+
+  powerpc:
+    pointerBits: 32
+    byteOrder: big
+    intBits: 32
+    flags: [--target=powerpc-linux-gnu, -fno-pic, -mlong-double-64]

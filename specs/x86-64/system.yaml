@@ -6,6 +6,7 @@ abis:
     stackPointer: rsp
     framePointer: rbp
     link: stack
+    returnColumn: 16
     scratch: nothing
     reserved: [thread]
     preserved: [{ registers: [r15, r14, r13, r12, rbx, rbp] }]

@@ -8,7 +8,7 @@ import type { Assembler, Directives } from "../assembler.ts";
 import { Char } from "../scanner.ts";
 import { readString } from "../strings.ts";
 
-/** These carry only debugging data, profiles or hints. So do those that start with `.cfi_`. */
+/** These carry only debugging data, profiles or hints. */
 // prettier-ignore
 const DROPPED = [
   ".file", ".ident", ".loc", ".loc_label", ".addrsig", ".addrsig_sym", ".cg_profile", ".func", ".endfunc", ".list", ".nolist",

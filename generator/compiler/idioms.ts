@@ -1,0 +1,300 @@
+/** Finds the instructions that are variants of each other, by comparing their meanings. */
+import { Extension } from "../../backend/target/legalization.ts";
+import { Op } from "../../backend/target/operations.ts";
+import { isFloat, NO_TYPE, type Type } from "../../backend/target/types.ts";
+import {
+  mapExpressions,
+  nodesOf,
+  showEffect,
+  showExpression,
+  transform,
+  type Effect,
+  type Expression,
+} from "../language/tree.ts";
+import type { Argument, Instruction, Model, Operand, Register, Step } from "../model/model.ts";
+import { Shaper } from "./shapes.ts";
+import { isApply, isValue, negated, same, simplify } from "./simplify.ts";
+import { partsOf, showShape, type Rule } from "./rules.ts";
+import { implicitWritesOf } from "./properties.ts";
+
+/** `positions` gives for each operand of `to` the variable that fills it, and then those of its old values. */
+export interface Twin {
+  readonly of: Instruction;
+  readonly to: Instruction;
+  readonly positions: readonly (number | Argument)[];
+}
+
+export interface PredicatedTwin extends Twin {
+  readonly action: Instruction | Op.Copy | Op.Return;
+  readonly type: Type;
+}
+
+/** A meaning with its operands numbered in the order of their appearance, so that alike meanings have one text. */
+class Outline {
+  readonly operands: Operand[] = [];
+  readonly text: string;
+
+  constructor(
+    private readonly instruction: Instruction,
+    parts: readonly (Effect | Expression)[],
+  ) {
+    const texts = parts.map((part) =>
+      "guard" in part ? showEffect(this.effect(part)) : showExpression(this.expression(part)),
+    );
+    const kinds = this.operands.map((each) => (each.kind === "immediate" ? each.immediate.name : each.type));
+    this.text = [...texts, ...kinds].join("; ");
+  }
+
+  /** For one of its operands, the position of the operand that stands in the same place in `other`; or -1. */
+  positionIn(other: Outline, operand: Operand): number {
+    return other.instruction.operands.indexOf(other.operands[this.operands.indexOf(operand)]);
+  }
+
+  private effect(effect: Effect): Effect {
+    const mapped = mapExpressions(effect, (root) => this.expression(root));
+    return mapped.kind === "write" ? { ...mapped, target: this.numbered(mapped.target) } : mapped;
+  }
+
+  private expression(root: Expression): Expression {
+    return transform(simplify(root), (node) => this.numbered(node));
+  }
+
+  private numbered<T extends Expression>(node: T): T {
+    const operand = this.instruction.operands.find(
+      ({ name }) => node.kind === "variable" && name === node.name,
+    );
+    if (operand === undefined) return node;
+    if (!this.operands.includes(operand)) this.operands.push(operand);
+    return { ...node, name: `#${this.operands.indexOf(operand)}` };
+  }
+}
+
+function isTied(operand: Operand): boolean {
+  return operand.kind === "register" && operand.access === "inout";
+}
+
+function isOrdinary({ effects, atomic, clobbers, operands }: Instruction): boolean {
+  return effects !== undefined && !atomic && clobbers.length === 0 && operands.every(({ partOf }) => !partOf);
+}
+
+/** The instructions by the text of their outlines. */
+function outlinesOf(model: Model): Map<string, [Instruction, Outline]> {
+  const all = model.instructions.filter(isOrdinary).flatMap((instruction) => {
+    const outline = new Outline(instruction, instruction.effects ?? []);
+    const isWhole = outline.operands.length === instruction.operands.length && !outline.operands.some(isTied);
+    return isWhole ? [[outline.text, [instruction, outline]] as [string, [Instruction, Outline]]] : [];
+  });
+  return new Map(all.toReversed());
+}
+
+/** Loads and stores, each with the one that also writes its address to its base. */
+export function updatesOf(model: Model): Twin[] {
+  const candidates = model.instructions.filter(
+    (each) => isOrdinary(each) && each.effects?.length === 2 && each.operands.filter(isTied).length === 1,
+  );
+  const outlines = candidates.length === 0 ? undefined : outlinesOf(model);
+  return candidates.flatMap((to) => {
+    const base = to.operands.find(isTied) as Operand;
+    const update = to.effects?.find((effect) => effect.kind === "write" && effect.target.name === base.name);
+    const access = to.effects?.find((effect) => effect !== update);
+    const address = access && addressOf(access);
+    if (update?.kind !== "write" || update.guard || !address || !same(address, update.value)) return [];
+    const outline = new Outline(to, [access]);
+    const [of, other] = outlines?.get(outline.text) ?? [];
+    if (!of || !other || outline.operands.length < to.operands.length) return [];
+    const positions = to.operands.map((each) =>
+      each === base ? of.operands.length : outline.positionIn(other, each),
+    );
+    return { of, to, positions: [...positions, outline.positionIn(other, base)] };
+  });
+}
+
+function addressOf(effect: Effect): Expression | undefined {
+  if (effect.guard !== undefined) return undefined;
+  if (effect.kind === "store") return effect.address;
+  return effect.kind === "write"
+    ? nodesOf(effect.value).find((node) => node.kind === "load")?.address
+    : undefined;
+}
+
+/** The one condition under which an instruction does anything, and what it then does. */
+function conditionalPartOf({ effects = [] }: Instruction): [Expression, Effect[]] | undefined {
+  const [first] = effects;
+  const guard = first?.guard;
+  if (guard && effects.every((effect) => effect.guard && same(effect.guard, guard)))
+    return [guard, effects.map((effect) => ({ ...effect, guard: undefined }))];
+  if (effects.length !== 1 || first.kind !== "write" || !isApply(first.value, Op.Select)) return undefined;
+  const [test, yes, no] = first.value.inputs;
+  if (same(no, first.target)) return [test, [{ ...first, value: yes }]];
+  return same(yes, first.target) ? [negated(simplify(test)), [{ ...first, value: no }]] : undefined;
+}
+
+/** Conditional branches, each with the instructions that do something else on the same condition. */
+export function predicatedOf(model: Model): PredicatedTwin[] {
+  const conditionals = model.instructions.filter(isOrdinary).flatMap((instruction) => {
+    const [guard, effects] = conditionalPartOf(instruction) ?? [];
+    return guard && effects ? { instruction, test: new Outline(instruction, [guard]), effects } : [];
+  });
+  const isBranch = ([only, other]: readonly Effect[]): boolean =>
+    !other && only.kind === "jump" && only.target.kind === "variable";
+  const others = conditionals.filter(({ effects }) => !isBranch(effects));
+  const outlines = others.length === 0 ? new Map<string, never>() : outlinesOf(model);
+
+  return others.flatMap(({ instruction: to, test, effects }) => {
+    const outline = new Outline(to, effects);
+    const [twin, other] = outlines.get(outline.text) ?? [];
+    const [action = twin, type = NO_TYPE] = genericActionOf(effects, model) ?? [];
+    const isParted = to.operands.every(
+      (each) => test.operands.includes(each) !== outline.operands.includes(each),
+    );
+    const readsResult = action !== Op.Copy && !other && to.operands.some(isTied);
+    if (action === undefined || !isParted || readsResult) return [];
+    const branches = conditionals.filter((each) => isBranch(each.effects) && each.test.text === test.text);
+    return branches.map(({ instruction: of, test: theirs }) => {
+      const positionOf = (operand: Operand): number => {
+        if (test.operands.includes(operand)) return test.positionIn(theirs, operand);
+        // A copy's outline meets its source first.
+        const own =
+          action === Op.Copy
+            ? 1 - outline.operands.indexOf(operand)
+            : outline.positionIn(other as Outline, operand);
+        return of.operands.length + own;
+      };
+      return {
+        of,
+        to,
+        action,
+        type,
+        positions: [...to.operands, ...to.operands.filter(isTied)].map(positionOf),
+      };
+    });
+  });
+}
+
+function genericActionOf(
+  [only, other]: readonly Effect[],
+  model: Model,
+): [Op.Copy | Op.Return, Type] | undefined {
+  if (other !== undefined) return undefined;
+  if (only.kind === "write") {
+    const { target, value } = only;
+    const isCopy = target.kind === "variable" && value.kind === "variable" && value.name !== target.name;
+    return isCopy && (value.type === model.word || isFloat(value.type)) ? [Op.Copy, value.type] : undefined;
+  }
+  const shaper = new Shaper(model, ({ name }) => ({ kind: "register", name }));
+  const target = only.kind === "jump" ? shaper.withoutAlignmentMask(only.target) : undefined;
+  const returns = target?.kind === "register" && model.abis.every(({ link }) => link?.name === target.name);
+  return returns ? [Op.Return, model.word] : undefined;
+}
+
+/** Instructions with a tied result, each with one that is selected for the same operation and has none. */
+export function threeAddressOf(rules: readonly Rule[]): Twin[] {
+  const namesOf = ({ shape }: Rule): string[] =>
+    partsOf(shape).flatMap((part) => ("name" in part ? part.name : []));
+  const keyOf = (rule: Rule): string =>
+    namesOf(rule).reduce(
+      (text, name, index) => text.replace(new RegExp(`(?<=[( ])${name.replace(/\W/g, ".")}\\b`), `#${index}`),
+      showShape(rule.shape),
+    );
+  const ties = ({ steps }: Rule): boolean => steps[0].arguments.some(({ kind }) => kind === "tied");
+  const single = rules.filter(({ steps, guard, value }) => steps.length === 1 && !guard && !value);
+  const free = new Map(single.filter((rule) => !ties(rule)).map((rule) => [keyOf(rule), rule]));
+
+  return single.filter(ties).flatMap((rule) => {
+    const twin = free.get(keyOf(rule));
+    if (twin === undefined || (rule.extension !== twin.extension && rule.extension !== Extension.Any))
+      return [];
+    const [[{ instruction: of, arguments: given }], [{ instruction: to, arguments: wanted }]] = [
+      rule.steps,
+      twin.steps,
+    ];
+    const olds = given.flatMap((argument) => (argument.kind === "tied" ? argument.input : []));
+    const all = [
+      ...given.map((argument) => (argument.kind === "tied" ? argument.output : argument)),
+      ...olds,
+    ];
+    const positionOf = (argument: Argument): number | Argument => {
+      if (argument.kind === "result") return all.findIndex(({ kind }) => kind === "result");
+      if (argument.kind !== "variable") return argument;
+      const name = namesOf(rule)[namesOf(twin).indexOf(argument.name)];
+      return all.findIndex((each) => each.kind === "variable" && each.name === name);
+    };
+    const positions = wanted.map(positionOf);
+    const isOpen = all.every(({ kind }) => kind === "variable" || kind === "result");
+    return isOpen && positions.every(isFixedOrFound) ? { of, to, positions } : [];
+  });
+}
+
+function isFixedOrFound(position: number | Argument): boolean {
+  if (typeof position === "number") return position >= 0;
+  return position.kind === "register" || (position.kind === "constant" && position.value.kind === "constant");
+}
+
+export interface Transfer {
+  readonly register: Register;
+  readonly read: Instruction;
+  readonly write: Instruction;
+}
+
+/** The word registers outside every class that one instruction reads and another writes. */
+export function transfersOf({ registers, classes, instructions, word }: Model): Transfer[] {
+  const copying = (to: Expression["kind"], name: string): Instruction | undefined =>
+    instructions.find((instruction) => {
+      const [only, other] = instruction.effects ?? [];
+      if (only?.kind !== "write" || other || only.guard || !isOrdinary(instruction)) return false;
+      const [named, operand] = to === "register" ? [only.target, only.value] : [only.value, only.target];
+      return (
+        named.kind === "register" &&
+        named.name === name &&
+        operand.kind === "variable" &&
+        instruction.operands.length === 1 &&
+        instruction.operands[0].kind === "register"
+      );
+    });
+  return registers
+    .filter(
+      (register) => register.bits === word && !classes.some((each) => each.registers.includes(register)),
+    )
+    .flatMap((register) => {
+      const [read, write] = [copying("variable", register.name), copying("register", register.name)];
+      return read && write ? { register, read, write } : [];
+    });
+}
+
+/** A register that can be set, with the branch that counts it down. Only calls and computed jumps may overwrite it. */
+export function counterOf(
+  model: Model,
+  rules: readonly Rule[],
+): (Transfer & { readonly branch: Instruction }) | undefined {
+  return transfersOf(model).flatMap((transfer) => {
+    const isCounter = (node: Expression): boolean =>
+      node.kind === "register" && node.name === transfer.register.name;
+    const isStep = (node: Expression | undefined, op: Op): boolean =>
+      node !== undefined && isApply(node, op) && isCounter(node.inputs[0]) && isValue(node.inputs[1], 1n);
+    const branch = model.instructions.find((instruction) => {
+      const { effects = [], operands } = instruction;
+      const counts = effects.some(
+        (each) =>
+          each.kind === "write" && !each.guard && isCounter(each.target) && isStep(each.value, Op.Sub),
+      );
+      const jumps = effects.some(
+        (each) => each.kind === "jump" && each.target.kind === "variable" && isStep(each.guard, Op.Ne),
+      );
+      return counts && jumps && effects.length === 2 && operands.length === 1 && isOrdinary(instruction);
+    });
+    const isSpoilt = rules.some(
+      ({ shape: { op }, steps }) =>
+        (op < Op.JumpIndirect || op > Op.Return) &&
+        steps.some(({ instruction }) => implicitWritesOf(instruction, model).includes(transfer.register)),
+    );
+    return branch && !isSpoilt ? { ...transfer, branch } : [];
+  })[0];
+}
+
+/** Whether the compiler can put the steps of a pseudo-instruction in its place. */
+export function isCompound({ expansion }: Instruction): boolean {
+  const isOpen = ({ instruction, arguments: all }: Step): boolean =>
+    all.every((argument) => !("operator" in argument) || (argument.kind === "label" && !argument.operator)) &&
+    (instruction.expansion?.length ?? 0) <= 1;
+  return expansion !== undefined && expansion.length > 1 && expansion.every(isOpen);
+}
