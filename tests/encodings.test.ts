@@ -27,6 +27,14 @@ import { lacks, tool } from "./support/tools.ts";
 const RANDOM_SAMPLES = 12;
 /** Forms share their composites, so each takes only one in so many of the samples for those. */
 const SPARSENESS = 17;
+/** Forms that LLVM knows only by their aliases. */
+const OWN_SPELLING = /\.fields$/;
+
+/** Instructions for which llvm-objdump prefers other extended mnemonics. */
+const LISTED_OTHERWISE = {
+  mips: /^(addu\t.*zero$|jalr\t.zero|rdhwr)/,
+  powerpc: /^(b|rotlwi|rlwinm|s[lr]wi\.|clrlwi)/,
+};
 
 class LinePrinter extends Printer {
   line(instruction, features) {
@@ -72,6 +80,7 @@ function samplesOf(code, form, opcode) {
       ),
     )
     .map((row) => instructionOf(opcode, row))
+    .filter((instruction) => form.guard?.(instruction) !== false)
     .filter(
       (instruction) => form.bytes === 0 || new Diagnostics().attempt(() => encoder.encode(form, instruction)),
     );
@@ -181,11 +190,14 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
     const addressed = new Set(usable.flatMap(({ form }) => (takesAddress(form) ? mnemonicOf(form) : [])));
     const numbered = usable.filter(({ form }) => !addressed.has(mnemonicOf(form)) || form.relative < 0);
     const encoded = numbered.filter(({ form }) => form.bytes > 0);
+    // Assemblers differ on where a number counts from in a delayed branch.
     const plain = ({ form }) =>
+      !(form.delayed && form.relative >= 0) &&
       form.operands.every((kind) => kind.members || !kind.relative || kind.max < 2 ** 24);
     const lines = (instructions) => instructions.map((instruction) => printer.line(instruction));
     const numeric = lines(
       numbered
+        .filter(({ form }) => !OWN_SPELLING.test(form.name))
         .filter(plain)
         .filter(
           ({ form }) =>
@@ -194,8 +206,10 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
             ),
         )
         .flatMap(({ form, opcode }) => samplesOf(code, form, opcode)),
-    );
-    const labelled = (all) => all.map((line, index) => `line${index}: ${line}\n`).join("");
+      // llvm-mc takes the sign of a PowerPC branch's only operand for a hint.
+    ).filter((line) => triple !== "powerpc" || !/^b\w+\t-/.test(line));
+    const labelled = (all) =>
+      [...code.dialect.preamble, ...all.map((line, index) => `line${index}: ${line}`), ""].join("\n");
 
     test.skipIf(lacks("llvm-mc", "llvm-objdump"))(
       "gives llvm-mc's bytes, and llvm-objdump's listing",
@@ -224,12 +238,12 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
         const wanted = instructionsIn(
           await inspect([tool("llvm-objdump"), "-d", `--mattr=${features}`], theirs.bytes),
         );
-        const mnemonic = (line) => line?.split("\t")[0];
+        const mnemonic = (line) => line?.split(/\s/)[0];
         expect(listed.length).toBe(wanted.length);
         expect(
           listed
             .map((line, index) => [line, wanted[index]])
-            .filter(([a, b]) => mnemonic(a) !== mnemonic(b))
+            .filter(([a, b]) => mnemonic(a) !== mnemonic(b) && !LISTED_OTHERWISE[triple]?.test(a))
             .slice(0, 20),
         ).toEqual([]);
       },
@@ -237,7 +251,11 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
 
     test.skipIf(lacks("llvm-mc"))("gives llvm-mc's relocations", async () => {
       const source = labelled(
-        lines(usable.flatMap(({ form, opcode }) => symbolicSamplesOf(code, form, opcode))),
+        lines(
+          usable
+            .filter(({ form }) => !OWN_SPELLING.test(form.name))
+            .flatMap(({ form, opcode }) => symbolicSamplesOf(code, form, opcode)),
+        ),
       );
       const theirs = loadedContents(await byLlvm(triple, source, features));
       expect(theirs[".text"].relocations.length).toBeGreaterThan(0);
@@ -269,7 +287,8 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
       }
       for (const text of [exact, preferred]) {
         expect(
-          hexOf(assembled(code, text.join("\n"), features)) === Buffer.from(out.contents()).toString("hex"),
+          hexOf(assembled(code, [...code.dialect.preamble, ...text].join("\n"), features)) ===
+            Buffer.from(out.contents()).toString("hex"),
         ).toBe(true);
       }
     });

@@ -71,7 +71,7 @@ export class Stack {
     frame.dynamic = frame.usesFramePointer = true;
     const { to } = this;
     to.define(Op.Copy, to.word, this.pointer, address);
-    if (to.subtarget.abi.backChain) {
+    if (to.subtarget.abi.backChain && !frame.naked) {
       const above = to.literals.slot(to.fn.newFixedSlot(0, 0));
       store(to, to.word, above, this.pointer, alignmentFlag(to.subtarget.wordBytes) | Flag.Volatile);
     }

@@ -153,6 +153,9 @@ class FrameBuilder {
     const isBare =
       depth === this.pushedDepth && !frame.makesCalls && !frame.dynamic && this.saves.length === this.pushes;
     frame.size = isBare ? depth : alignUp(depth, stackAlignment) + Math.max(frame.outgoingBytes, chainBytes);
+    // A naked function must leave room for its callees' linkage itself.
+    if (frame.naked && depth === 0 && frame.outgoingBytes <= alignUp(linkageBytes, stackAlignment))
+      frame.size = 0;
     if (frame.size >= Math.min(MAX_FRAME_BYTES, 2 ** (subtarget.word - 1))) {
       this.context.unsupported(`this function's stack frame of ${frame.size} bytes is too large`);
     }

@@ -272,6 +272,8 @@ export class Expander {
     const hasScratch = this.context.subtarget.abi.scratch !== NO_REGISTER;
     let inSpare = spare === NO_REGISTER ? scratch : NO_OPERAND;
     let inScratch = NO_OPERAND;
+    const { subtarget } = this.context;
+    const wordFile = subtarget.files.fileOfClass[subtarget.wordClass];
     for (
       let inst = end === NO_INST ? fn.last(fn.parent(first)) : fn.previous(end);
       ;
@@ -280,6 +282,11 @@ export class Expander {
       for (let i = 0; i < fn.operandCount(inst); i++) {
         const operand = fn.operand(inst, i);
         if (!isValue(operand)) continue;
+        const { registerClass } = subtarget.info(fn.opcode(inst)).operands[i] ?? {};
+        if (registerClass !== undefined && subtarget.files.fileOfClass[registerClass] !== wordFile)
+          this.context.unsupported(
+            "the target's patterns need a spare register here that is not a word register",
+          );
         if (operand !== inSpare && operand !== inScratch) {
           if (inSpare === NO_OPERAND) inSpare = operand;
           else if (inScratch === NO_OPERAND && hasScratch) inScratch = operand;

@@ -1,10 +1,10 @@
 /** The claims that a pseudo-instruction's expansion, and a branch's far form, do what the instruction means. */
 import { Op } from "../../backend/target/operations.ts";
-import { integerType } from "../../backend/target/types.ts";
+import { integerType, isFloat } from "../../backend/target/types.ts";
 import { showSteps } from "../compiler/rules.ts";
 import { withoutVectors } from "../language/lanes.ts";
 import type { Instruction, Model, Operand, Step } from "../model/model.ts";
-import { Formulas, type Check, type Claim } from "./claim.ts";
+import { Formulas, leavesNanOpen, type Check, type Claim } from "./claim.ts";
 import { cellHolding, fits, NUMBER, StepRunner, type Bound } from "./steps.ts";
 
 /** An expansion into an instruction without a meaning gives no claim. */
@@ -25,14 +25,19 @@ function claimOf(instruction: Instruction, steps: readonly Step[], model: Model)
   );
   if (found.runner.obstacle !== undefined) return undefined;
   const written = withoutVectors(instruction.effects ?? []).flatMap((effect) =>
-    effect.kind === "write" ? effect.target : [],
+    effect.kind === "write" ? effect : [],
   );
-  const results = written.map(({ kind, name, type }): Check => {
+  const results = written.map(({ target: { kind, name, type }, value }): Check => {
     const register = kind === "register" ? model.registers.find((each) => each.name === name) : undefined;
     const [got, wanted] = [found, expected].map(({ runner, operands }) =>
       runner.read(register ? runner.register(register) : (operands.get(name) as Bound), type),
     );
-    return { what: name, found: got, expected: [wanted] };
+    return {
+      what: name,
+      found: got,
+      expected: [wanted],
+      anyNan: value.kind === "apply" && leavesNanOpen(value.op),
+    };
   });
   const checks = [
     ...found.runner.checks,
@@ -43,7 +48,7 @@ function claimOf(instruction: Instruction, steps: readonly Step[], model: Model)
     origin: "written",
     span,
     text: `${instruction.name} -> ${showSteps(steps)}`,
-    usesFloats: false,
+    usesFloats: results.some(({ found: { type } }) => isFloat(type)),
     unknowns: [...formulas.unknowns.values()],
     given: formulas.given,
     checks,

@@ -5,6 +5,7 @@ import { fixedValue } from "../model/arguments.ts";
 import type { Alias, ShortForm } from "../model/machine-code.ts";
 import type { Instruction, Step } from "../model/model.ts";
 import type { Catalogue } from "./catalogue.ts";
+import { booleanCode, signedCode, unsignedCode, type LeafCode } from "../emit/expression.ts";
 
 export type Spelling = readonly [form: ShortForm | Alias, meaning: Step];
 
@@ -25,16 +26,25 @@ export function respellerBody(spellings: readonly Spelling[], catalogue: Catalog
     const sources = form.operands.map(({ name }) =>
       passed.findIndex((argument) => argument.kind === "variable" && argument.name === name),
     );
-    return [
-      `// ${cite(form.span)}`,
+    const lines = [
       `if (${testsOf(spelling, sources, catalogue).join(" && ") || "true"}) {`,
       ...indented([
         `to.opcode = ${catalogue.opcode(form)};`,
-        ...sources.map((source, position) => `copyOperand(from, ${source}, to, ${position});`),
+        ...sources.map((source, position) =>
+          source >= 0
+            ? `copyOperand(from, ${source}, to, ${position});`
+            : `[to.values[${position}], to.symbols[${position}]] = [Number(tried), -1];`,
+        ),
         "return true;",
       ]),
       "}",
     ];
+    // An operand that the instruction holds only within a computed field is found by trying each value.
+    const hidden = form.operands[sources.indexOf(-1)];
+    const loop =
+      hidden?.kind === "immediate" &&
+      `for (let tried = ${hidden.immediate.min}n; tried <= ${hidden.immediate.max}n; tried += ${hidden.immediate.align}n) {`;
+    return [`// ${cite(form.span)}`, ...(loop ? [loop, ...indented(lines), "}"] : lines)];
   });
   return ["const { values, symbols } = from;", ...cases, "return false;"];
 }
@@ -54,13 +64,21 @@ function testsOf(
   ];
   const equalities: string[] = [];
   const ranges: string[] = [];
+  const leaf: LeafCode = (node) => {
+    const source = sources[form.operands.findIndex(({ name }) => "name" in node && name === node.name)];
+    return source < 0 ? "tried" : `BigInt(values[${source}])`;
+  };
   passed.forEach((argument, position) => {
     const [operand, value] = [instruction.operands[position], `values[${position}]`];
     const isNumber = operand.kind === "immediate" ? [`symbols[${position}] < 0`] : [];
     if (argument.kind === "register")
       equalities.push(`${value} === ${catalogue.register(argument.register)}`);
-    if (argument.kind === "constant" && operand.kind === "immediate")
-      equalities.push(`${value} === ${fixedValue(argument.value, operand.immediate)}`, ...isNumber);
+    if (argument.kind === "constant" && operand.kind === "immediate") {
+      const fixed = fixedValue(argument.value, operand.immediate);
+      const computed = (): string =>
+        `Number(${(operand.immediate.signed ? signedCode : unsignedCode)(argument.value, leaf)})`;
+      (fixed === undefined ? ranges : equalities).push(`${value} === ${fixed ?? computed()}`, ...isNumber);
+    }
     if (argument.kind !== "variable") return;
     const index = form.operands.findIndex(({ name }) => name === argument.name);
     const own = form.operands[index];
@@ -72,5 +90,10 @@ function testsOf(
     else if (!sameKind) ranges.push(...isNumber, fits);
     else if ("encoding" in form) ranges.push(...isNumber);
   });
-  return [...features, ...equalities, ...ranges];
+  return [
+    ...features,
+    ...equalities,
+    ...ranges,
+    ...("guard" in form && form.guard ? [booleanCode(form.guard, leaf)] : []),
+  ];
 }

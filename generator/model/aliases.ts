@@ -93,10 +93,11 @@ export function buildAliases(context: Context): Alias[] {
       () => expansion.steps(recurs ? rest : undefined),
     );
     const printable = !recurs && !guard && isReversible(steps, operands);
-    if (keys.print && flagOf(keys.print) && !printable) {
+    const isSolvable = !recurs && canSolve(steps, operands);
+    if (keys.print && flagOf(keys.print) && !printable && !isSolvable) {
       fail(
         keys.print.span,
-        "only an alias for one real instruction, given each of its operands as it is, can be printed",
+        `only an alias for one real instruction can be printed, and all its operands but one, of at most ${MAX_TRIED} values, must be passed as they are`,
       );
     }
     return {
@@ -108,7 +109,7 @@ export function buildAliases(context: Context): Alias[] {
       guard,
       again,
       steps,
-      printed: printable && (keys.print === undefined || flagOf(keys.print)),
+      printed: keys.print === undefined ? printable : flagOf(keys.print),
     };
   });
 }
@@ -153,5 +154,20 @@ function isReversible(steps: readonly Step[], operands: readonly Operand[]): boo
     operands.every(({ name }) =>
       passed.some((argument) => argument.kind === "variable" && argument.name === name),
     )
+  );
+}
+
+const MAX_TRIED = 64;
+
+/** Whether the operands can be found from the one instruction by trying every value of at most one. */
+function canSolve(steps: readonly Step[], operands: readonly Operand[]): boolean {
+  if (steps.length !== 1 || steps[0].instruction.encoding === undefined) return false;
+  const [{ arguments: passed }] = steps;
+  const [hidden, other] = operands.filter(
+    ({ name }) => !passed.some((each) => each.kind === "variable" && each.name === name),
+  );
+  const isSmall = hidden?.kind === "immediate" && hidden.immediate.max - hidden.immediate.min < MAX_TRIED;
+  return (
+    other === undefined && (hidden === undefined || isSmall) && passed.every((each) => !("operator" in each))
   );
 }

@@ -30,7 +30,7 @@ export class SystemCode {
 
   bare(): string {
     return this.module(
-      ["call void @llvm.stackrestore(ptr @__stack)", "call void @__start_bare()"],
+      [...this.stackBelow("@__stack"), "call void @__start_bare()"],
       "call ptr @__heap_end_below_stack(ptr %end)",
     );
   }
@@ -38,9 +38,28 @@ export class SystemCode {
   hosted(): string | undefined {
     if (this.model.execution.systemCalls === undefined) return undefined;
     return this.module(
-      ["%stack = call ptr @llvm.stacksave()", "call void @__start_hosted(ptr %stack)"],
+      [
+        "%stack = call ptr @llvm.stacksave()",
+        ...(this.linkage > 0 ? this.stackBelow("%stack") : []),
+        "call void @__start_hosted(ptr %stack)",
+      ],
       this.systemCall("brk", "ptr", "ptr %end") ?? "inttoptr i1 0 to ptr",
     );
+  }
+
+  /** The bytes above the stack pointer that a callee may overwrite. */
+  private get linkage(): number {
+    return Math.max(
+      0,
+      ...this.model.abis.map((abi) => Math.ceil(abi.linkageBytes / abi.stackAlignment) * abi.stackAlignment),
+    );
+  }
+
+  private stackBelow(top: string): string[] {
+    return [
+      `%below = getelementptr i8, ptr ${top}, i32 ${-this.linkage}`,
+      "call void @llvm.stackrestore(ptr %below)",
+    ];
   }
 
   private module(start: readonly string[], heapEnd: string): string {

@@ -8,7 +8,7 @@
 import { fitsOperand, type OperandKind } from "../../backend/target/machine-code.ts";
 import { Op } from "../../backend/target/operations.ts";
 import { bitsOf, bytesOf, integerType, isFloat } from "../../backend/target/types.ts";
-import { childrenOf, type Expression } from "../../generator/language/tree.ts";
+import { childrenOf, showExpression, type Expression } from "../../generator/language/tree.ts";
 import { Evaluation } from "../../generator/semantics/evaluation.ts";
 import { Sampler } from "../../generator/semantics/samples.ts";
 import { FloatUnit } from "../../generator/semantics/softfloat.ts";
@@ -69,6 +69,8 @@ export class CaseBuilder {
   constructor(
     private readonly probe: Probe,
     private readonly harness: Harness,
+    /** What the ABI takes registers to hold. Those that a program cannot set are left so. */
+    private readonly assumed: ReadonlyMap<number, bigint>,
   ) {
     const sampler = new Sampler("layouts");
     const slots = Math.min(probe.memorySize / 32, 2 ** 16);
@@ -91,6 +93,14 @@ export class CaseBuilder {
       this.reachable.set(id, known);
     }
     return known;
+  }
+
+  /** Whether the register is, or has a part, that must stay as the ABI assumes it. */
+  isAssumed(id: number): boolean {
+    const { wholes } = this.probe;
+    return [...this.assumed.keys()].some(
+      (each) => wholes[each] === wholes[id] && !this.isReachable(wholes[id]),
+    );
   }
 
   /** The whole registers that an instruction reads or writes, constant ones aside. */
@@ -116,6 +126,13 @@ export class CaseBuilder {
     const instruction = this.probe.place(step, layout.steps[start.steps.length], layout.target);
     if (instruction === undefined || start.jumps !== undefined) return undefined;
     const { reads, writes } = instruction.behaviour;
+    const written = writes.map((node) => instruction.registerOf(node));
+    const named = written.filter((_, index) => writes[index].kind === "variable");
+    // Hardware leaves open which of two results a register gets.
+    const clashes =
+      new Set(named).size <
+      new Set(writes.flatMap((node) => (node.kind === "variable" ? node.name : []))).size;
+    if (clashes || written.some((id) => this.isAssumed(id))) return undefined;
     const inputs = new Map(start.inputs);
     const fresh = new Set<number>();
     for (const id of this.registersOf(instruction, [...reads, ...writes])) {
@@ -148,7 +165,9 @@ export class CaseBuilder {
     const { behaviour, operands } = instruction;
     const others = [
       ...operands.filter((_, position) => behaviour.operands[position].kind === "immediate"),
-      ...behaviour.reads.flatMap((node) => inputs.get(this.probe.wholes[instruction.registerOf(node)])?.offset ?? []),
+      ...behaviour.reads.flatMap(
+        (node) => inputs.get(this.probe.wholes[instruction.registerOf(node)])?.offset ?? [],
+      ),
     ];
     if (others.length === 0 || !sampler.oneIn(3)) return undefined;
     return BigInt.asUintN(
@@ -226,15 +245,19 @@ export class CaseBuilder {
         goals.push([effect.target, { anchor: "target", offset: 0n }]);
     }
     const idOf = (node: Expression): number =>
-      node.kind === "variable" || node.kind === "register" ? (this.probe.wholes[instruction.registerOf(node)] ?? -1) : -1;
+      node.kind === "variable" || node.kind === "register"
+        ? (this.probe.wholes[instruction.registerOf(node)] ?? -1)
+        : -1;
     const leaves = (node: Expression): number[] => [idOf(node), ...childrenOf(node).flatMap(leaves)];
     for (const [address, { anchor, offset }] of goals) {
       const base = leaves(address).find((id) => fresh.has(id));
       if (base === undefined || leaves(address).some((id) => inputs.get(id)?.anchor !== undefined)) continue;
       // An object file holds no huge offset from a label, so an index is kept small.
-      for (const id of leaves(address)) if (id !== base && fresh.has(id)) inputs.set(id, { offset: sampler.between(-4096n, 4096n, 1) });
+      for (const id of leaves(address))
+        if (id !== base && fresh.has(id)) inputs.set(id, { offset: sampler.between(-4096n, 4096n, 1) });
       const valueOf = (node: Expression): bigint =>
-        instruction.constantOf(node) ?? (idOf(node) === base ? 0n : BigInt.asUintN(bitsOf(node.type), inputs.get(idOf(node))?.offset ?? 0n));
+        instruction.constantOf(node) ??
+        (idOf(node) === base ? 0n : BigInt.asUintN(bitsOf(node.type), inputs.get(idOf(node))?.offset ?? 0n));
       const atZero = new Evaluation(
         valueOf,
         new FloatUnit(this.probe.cpu.target.simulation.execution.floats),
@@ -248,14 +271,22 @@ export class CaseBuilder {
   private computesWith(instruction: Instruction, isAddress: (id: number) => boolean): boolean {
     const { behaviour } = instruction;
     const { wholes, cpu } = this.probe;
-    const isHidden = (node: Expression): boolean => node.kind === "register" && !this.isReachable(wholes[instruction.registerOf(node)]);
+    const isHidden = (node: Expression): boolean =>
+      node.kind === "register" && !this.isReachable(wholes[instruction.registerOf(node)]);
+    const addresses = [...behaviour.nodes, ...behaviour.effects].flatMap((each) =>
+      "address" in each ? showExpression(each.address) : [],
+    );
     const uses = (node: Expression, except: number): boolean => {
       if (node.kind === "variable" || node.kind === "register") {
         const id = wholes[instruction.registerOf(node)];
         return id !== except && isAddress(id);
       }
+      // Scratch memory is aligned, so the low bits of an address in it are known.
+      const mask = node.kind === "apply" && node.op === Op.And ? node.inputs[1] : undefined;
+      if (addresses.length > 0 && mask?.kind === "constant" && mask.value < SCRATCH_BYTES) return false;
       // An address may be compared with one that the CPU remembers.
-      const recalls = node.kind === "apply" && (node.op === Op.Eq || node.op === Op.Ne) && node.inputs.some(isHidden);
+      const recalls =
+        node.kind === "apply" && (node.op === Op.Eq || node.op === Op.Ne) && node.inputs.some(isHidden);
       return node.kind !== "load" && !recalls && childrenOf(node).some((child) => uses(child, except));
     };
     return behaviour.effects.some((effect) => {
@@ -264,11 +295,13 @@ export class CaseBuilder {
       const written = instruction.registerOf(effect.target);
       const id = wholes[written];
       if (id !== written && cpu.registers.all[written].rest === "keep" && isAddress(id)) return true;
+      const isAccessed = addresses.includes(showExpression(effect.value));
       const steps =
-        effect.value.kind === "apply" &&
-        effect.value.op <= Op.Sub &&
-        instruction.constantOf(effect.value.inputs[1]) !== undefined;
-      const remembers = !this.isReachable(id) && effect.value.kind === "variable";
+        isAccessed ||
+        (effect.value.kind === "apply" &&
+          effect.value.op <= Op.Sub &&
+          instruction.constantOf(effect.value.inputs[1]) !== undefined);
+      const remembers = !this.isReachable(id) && (effect.value.kind === "variable" || isAccessed);
       return !remembers && uses(effect.value, steps && id === written ? id : -1);
     });
   }
@@ -323,6 +356,7 @@ export class CaseBuilder {
       for (const id of this.registersOf(each, [...each.behaviour.reads, ...each.behaviour.writes]))
         registers.write(id, layout.leftovers);
     }
+    for (const [id, value] of this.assumed) if (this.isAssumed(id)) registers.write(id, value);
     for (const [id, { anchor, offset }] of inputs)
       this.moveIn(id, offset + BigInt(anchor === undefined ? 0 : (anchors.get(anchor) ?? 0)));
     memory.store(BigInt(layout.scratch), SCRATCH_BYTES, scratch ?? 0n);

@@ -77,6 +77,14 @@ export class Harness {
     );
   }
 
+  /** Whether comparing two registers overwrites some of this one. */
+  isSpoiltByComparing(id: number): boolean {
+    const { probe, trial } = this;
+    return this.comparison.steps.some((step) =>
+      probe.run(fill(step, trial), HERE, THERE)?.registers.some((each) => probe.wholes[each] === id),
+    );
+  }
+
   /** The widest load or store of a register. */
   mover(stores: boolean, id: number): Mover | undefined {
     return this.once(`move ${stores} ${id}`, () =>
@@ -140,7 +148,9 @@ export class Harness {
       result.stores.length === 0 &&
       !result.callsSystem &&
       result.jumpedTo === undefined;
-    return isQuiet && result.registers.every((id) => allowed.includes(this.probe.wholes[id])) ? result : undefined;
+    return isQuiet && result.registers.every((id) => allowed.includes(this.probe.wholes[id]))
+      ? result
+      : undefined;
   }
 
   private findMover(stores: boolean, pointer: number, id: number): Mover | undefined {
@@ -285,8 +295,12 @@ export class Harness {
   }
 
   private fixedChoices(kind: OperandKind): number[] {
+    const { registers } = this.probe.cpu;
+    // A class of registers too narrow for a byte holds conditions, and any one of them will do.
     if (kind.members)
-      return idsOf(kind).filter((id) => this.probe.cpu.registers.constantOf(id) !== undefined);
+      return idsOf(kind).filter(
+        (id, index) => registers.constantOf(id) !== undefined || (index === 0 && registers.all[id].bits < 8),
+      );
     if (kind.relative) return [0];
     if (kind.names?.size) return [...kind.names.values()].slice(0, MAX_CHOICES);
     const all =

@@ -17,6 +17,7 @@ import type { Sampler } from "../../generator/semantics/samples.ts";
 import { SCRATCH_BYTES, type Amount, type Anchor, type Case } from "./cases.ts";
 import { fill, type Harness, type Mover, type Template, type Workers } from "./harness.ts";
 import type { Probe, Step } from "./probe.ts";
+import { Expansions, plainHost } from "../../backend/object/forms.ts";
 
 /** The most padding that a program has for its jumps to cross, and the room left in a jump's reach for other code. */
 const [MAX_PADDING, MARGIN] = [1 << 16, 32];
@@ -59,6 +60,7 @@ export class ProgramWriter {
     );
     return [
       ...head,
+      ...this.probe.cpu.target.machineCode.dialect.preamble.map((line) => `\t${line}`),
       "\t.text",
       "\t.globl _start",
       "_start:",
@@ -91,7 +93,8 @@ export class ProgramWriter {
     else this.writeJump(steps, jumps ? [failed, this.label("check")] : [this.label("check"), failed]);
     // A relative operand of an instruction that does not jump needs a target too.
     this.code.push(`${this.label(jumps === undefined ? "target" : "check")}:`);
-    for (const [id, amount] of outputs) this.check(id, amount);
+    const urgency = ([id]: [number, Amount]): number => Number(this.harness.isSpoiltByComparing(id));
+    for (const [id, amount] of [...outputs].sort((a, b) => urgency(b) - urgency(a))) this.check(id, amount);
     memory.forEach((amount, index) => this.checkWord(index * this.word, amount));
     this.emit(this.harness.jump, passed);
     this.code.push(`${failed}:`);
@@ -283,7 +286,19 @@ export class ProgramWriter {
   }
 
   private text({ form, values }: Step, label = ""): string {
-    return `\t${this.printer.text(form, values, label)}`;
+    const code = this.probe.cpu.target.machineCode;
+    const lines = [this.printer.text(form, values, label)];
+    const padding = plainHost(this.probe.cpu.features, (nop) =>
+      lines.push(
+        this.printer.text(
+          nop.opcode - FIRST_TARGET_OPCODE,
+          nop.values.slice(0, code.forms[nop.opcode - FIRST_TARGET_OPCODE].operands.length).map(BigInt),
+          "",
+        ),
+      ),
+    );
+    if (code.forms[form].delayed) code.dialect.nop?.(new MachineInstruction(), new Expansions(code, padding));
+    return lines.map((line) => `\t${line}`).join("\n");
   }
 }
 
@@ -294,7 +309,9 @@ class StepPrinter extends Printer {
     const instruction = new MachineInstruction();
     const { operands } = this.code.forms[form];
     instruction.opcode = FIRST_TARGET_OPCODE + form;
-    values.forEach((value, at) => setExact(instruction, at, value < 0n ? value + BigInt(operands[at].wrap) : value));
+    values.forEach((value, at) =>
+      setExact(instruction, at, value < 0n ? value + BigInt(operands[at].wrap) : value),
+    );
     [this.label, this.out.length] = [label, 0];
     this.print(instruction, undefined);
     return Buffer.from(this.out.contents()).toString().replace("\t", " ");
@@ -311,8 +328,12 @@ class StepPrinter extends Printer {
 
 /** Whether a composite's form takes what a pattern passes for one of its parts. */
 function takes(part: Operand, argument: Argument): boolean {
-  if (part.kind === "register") return argument.kind === "register" ? part.class.registers.includes(argument.register) : !isFixed(part);
-  return !isFixed(part) || (argument.kind === "constant" && fixedValue(argument.value, part.immediate) === part.immediate.min);
+  if (part.kind === "register")
+    return argument.kind === "register" ? part.class.registers.includes(argument.register) : !isFixed(part);
+  return (
+    !isFixed(part) ||
+    (argument.kind === "constant" && fixedValue(argument.value, part.immediate) === part.immediate.min)
+  );
 }
 
 function addressSteps(

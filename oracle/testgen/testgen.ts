@@ -5,7 +5,7 @@ import { Sampler } from "../../generator/semantics/samples.ts";
 import type { SimulatedTarget } from "../simulator/cpu.ts";
 import { NOWHERE, type Instruction } from "../simulator/instruction.ts";
 import { CaseBuilder, MAX_STEPS, NO_STEPS, type Case } from "./cases.ts";
-import { Harness } from "./harness.ts";
+import { Harness, idsOf } from "./harness.ts";
 import { Probe } from "./probe.ts";
 import { ProgramWriter } from "./program.ts";
 
@@ -39,7 +39,11 @@ export function generateTests(
     fail(undefined, "testgen cannot write programs for a CPU whose addresses name words");
   const probe = new Probe(target, options.features);
   const harness = new Harness(probe);
-  const chooser = new Chooser(probe, harness);
+  const chooser = new Chooser(
+    probe,
+    harness,
+    new Map([...(model.abis[0]?.assumes ?? [])].map(([{ id }, value]) => [id, value])),
+  );
   const features = target.machineCode.features.names
     .slice(0, -1)
     .filter((_, id) => options.features[id] !== 0);
@@ -91,8 +95,9 @@ class Chooser {
   constructor(
     private readonly probe: Probe,
     harness: Harness,
+    assumed: ReadonlyMap<number, bigint>,
   ) {
-    this.builder = new CaseBuilder(probe, harness);
+    this.builder = new CaseBuilder(probe, harness, assumed);
     const sampler = new Sampler("traits");
     for (const form of probe.encoded) {
       let instruction: Instruction | undefined;
@@ -187,10 +192,19 @@ class Chooser {
 
   private traitsOf(instruction: Instruction): Traits {
     const { builder } = this;
+    const kinds = this.probe.forms[instruction.behaviour.id].operands;
     const { reads, writes, nodes, effects, hasEvent } = instruction.behaviour;
-    const [readsHidden, writesHidden] = [reads, writes].map((used) =>
-      builder.registersOf(instruction, used).filter((id) => !builder.isReachable(id)),
-    );
+    const { flags } = this.probe.cpu.target.simulation.execution.floats;
+    const isHidden = (id: number): boolean =>
+      !builder.isReachable(id) && !builder.isAssumed(id) && id !== flags?.register;
+    const [readsHidden, writesHidden] = [reads, writes].map((used) => {
+      // An operand stands for any register of its class.
+      const members = used.flatMap((node) =>
+        node.kind === "variable" ? idsOf(kinds[instruction.behaviour.positionOf(node)]) : [],
+      );
+      const own = builder.registersOf(instruction, used).filter(isHidden);
+      return own.some((id) => members.includes(id)) ? [...own, ...members.filter(isHidden)] : own;
+    });
     const accessed =
       nodes.find(({ kind }) => kind === "load") ?? effects.find((effect) => effect.kind === "store")?.value;
     return {

@@ -133,8 +133,8 @@ instructions:
     { format: R, major: 0x1c, funct: 0x20, operands: { rd: out GPR, rs: GPR, rt: GPR }, does: "rd = clz(rs)" }
   clo.fields:
     { format: R, major: 0x1c, funct: 0x21, operands: { rd: out GPR, rs: GPR, rt: GPR }, does: "rd = clz(~rs)" }
-  clz: { operands: { rd: out GPR, rs: GPR }, syntax: "clz {rd}, {rs}", itinerary: alu, does: "rd = clz(rs)",  expand: "rd = clz.fields(rs, rd)" }
-  clo: { operands: { rd: out GPR, rs: GPR }, syntax: "clo {rd}, {rs}", itinerary: alu, does: "rd = clz(~rs)", expand: "rd = clo.fields(rs, rd)" }
+  clz: { operands: { rd: out GPR, rs: GPR }, itinerary: alu, does: "rd = clz(rs)",  expand: "rd = clz.fields(rs, rd)" }
+  clo: { operands: { rd: out GPR, rs: GPR }, itinerary: alu, does: "rd = clz(~rs)", expand: "rd = clo.fields(rs, rd)" }
 
   # Assembly gives the size of a bit field, and the encoding its last bit.
   ext.fields:
@@ -151,7 +151,6 @@ instructions:
     does: "let field = ones(last + 1) & ~ones(first); if first >u last { trap() } else { rt = rt & ~field | rs << first & field }"
   ext:
     operands: { rt: out GPR, rs: GPR, first: uimm5, size: width }
-    syntax: "ext {rt}, {rs}, {first}, {size}"
     itinerary: alu
     does: "if first + size >u 32 { trap() } else { rt = rs >>u first & ones(size) }"
     expand: "rt = ext.fields(rs, first, size - 1)"

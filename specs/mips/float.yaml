@@ -22,7 +22,6 @@ functions:
   mode(): "zext(rounding ^ zext(rounding[1]), i3)"
 
 floats:
-  nans: propagates
   quietBit: 0
   flags: raised
   exceptions: { inexact: 0, underflow: 1, overflow: 2, divideByZero: 3, invalid: 4 }
@@ -64,6 +63,8 @@ instructions:
   bc1t: { format: OnCondition, wanted: 1, does: "if cc { pc = target }" }
   movf: { format: MoveOn, wanted: 0, does: "rd = !cc ? rs : rd" }
   movt: { format: MoveOn, wanted: 1, does: "rd = cc ? rs : rd" }
+
+  zero.d: { operands: { fd: out FPR f64 }, itinerary: float-move, does: "fd = float(0)", expand: "fd = mtc1(zero); fd = mthc1(fd, zero)" }
 
   cvt.s.d: { format: Convert, fmt: 17, funct: 0x20, operands: { fd: out FPR f32, fs: FPR f64 }, does: "fd = fconvert(fs, mode())" }
   cvt.d.s: { format: Convert, fmt: 16, funct: 0x21, operands: { fd: out FPR f64, fs: FPR f32 }, does: "fd = fconvert(fs)" }

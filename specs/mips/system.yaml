@@ -15,20 +15,29 @@ assembly:
 aliases:
   - { syntax: "nop",                means: "zero = sll(zero, 0)" }
   - { syntax: "move {rd}, {rs}",    means: "rd = or(rs, zero)" }
+  - { syntax: "neg {rd}, {rt}",     means: "rd = sub(zero, rt)" }
   - { syntax: "negu {rd}, {rt}",    means: "rd = subu(zero, rt)" }
   - { syntax: "not {rd}, {rs}",     means: "rd = nor(rs, zero)" }
   - { syntax: "jalr {rs}",          means: "ra = jalr(rs)" }
   - { syntax: "j {rs}",             means: "jr(rs)", print: false }
   - { syntax: "addu {rt}, {rs}, {imm}", means: "rt = addiu(rs, imm)", print: false }
   - { syntax: "addiu {rt}, {imm}",  means: "rt = addiu(rt, imm)", print: false }
-  - { syntax: "li {rt}, {imm}",     means: "rt = addiu(zero, imm)", print: false }
-  - { syntax: "li {rt}, {imm}",     means: "rt = ori(zero, imm)", print: false }
+  - { syntax: "li {rt}, {c}",       with: { c: constant }, if: "c == sext(c[15:0])", means: "rt = addiu(zero, sext(c[15:0], i32))" }
+  - { syntax: "li {rt}, {c}",       with: { c: constant }, if: "c <u 0x10000", means: "rt = ori(zero, c[15:0])" }
   - { syntax: "li {rt}, {c}",       with: { c: constant }, if: "c[15:0] == 0", means: "rt = lui(c[31:16])" }
   - { syntax: "li {rt}, {c}",       with: { c: constant }, means: "rt = lui(c[31:16]); rt = ori(rt, c[15:0])" }
   - syntax: "ins {rt}, {rs}, {first}, {size}"
     with: { size: width }
     if: first + size <=u 32
     means: rt = ins.fields(rt, rs, first, first + size - 1)
+    print: true
+  - syntax: "ext {rt}, {rs}, {first}, {size}"
+    with: { size: width }
+    if: first + size <=u 32
+    means: rt = ext.fields(rs, first, size - 1)
+    print: true
+  - { syntax: "clz {rd}, {rs}", means: "rd = clz.fields(rs, rd)" }
+  - { syntax: "clo {rd}, {rs}", means: "rd = clo.fields(rs, rd)" }
 
 relocations:
   R_MIPS_NONE:           { number: 0 }

@@ -18,6 +18,7 @@ registers:
   nothing:     { bits: 32, number: 0, names: ["0"], constant: { nothing: 0 } }
   lr:          { bits: 32, names: ["%lr"], dwarf: 65 }
   ctr:         { bits: 32, names: ["%ctr"], dwarf: 66 }
+  pvr:         { bits: 32, names: ["%pvr"] }
   # From the top down, a field says: less, greater, equal, and overflowed or unordered.
   failed:      { bits: 1, names: ["%cr0so"] }
   cr0:         { bits: 4, names: ["%cr0"], parts: { lowest: [failed] } }
@@ -88,7 +89,7 @@ formats:
   From:    { operands: { rd: out GPR }, syntax: "{mnemonic} {rd}", encoding: "011111 rd special:5 00000 minor:10 0", minor: 339, itinerary: system }
   To:      { operands: { rs: GPR },     syntax: "{mnemonic} {rs}", encoding: "011111 rs special:5 00000 minor:10 0", minor: 467, itinerary: system }
   Indexed: { syntax: "{mnemonic} {rd}, {ra}, {rb}", encoding: "011111 rd ra rb minor:10 record:1", record: 0 }
-  Cache:   { operands: { ra: Base, rb: GPR }, syntax: "{mnemonic} {ra}, {rb}", encoding: "011111 00000 ra rb minor:10 0", itinerary: store, does: "" }
+  Cache:   { operands: { ra: Base, rb: GPR }, syntax: "{mnemonic} {ra}, {rb}", encoding: "011111 00000 ra rb minor:10 0", itinerary: store }
   Plain:   { syntax: "{mnemonic}", itinerary: branch }
   Jump:    { operands: { target: far }, syntax: "{mnemonic} {target}", encoding: "010010 target[25:2] 0 links:1", itinerary: branch }
   General:
@@ -96,7 +97,7 @@ formats:
   GeneralTo:
     { operands: { bo: uimm5, bi: uimm5, bh: hint }, syntax: "{mnemonic} {bo}, {bi}, {bh}", encoding: "010011 bo bi 000 bh minor:10 links:1", itinerary: branch }
   Counted: { operands: { target: near }, syntax: "{mnemonic} {target}", encoding: "010000 bo:5 00000 target[15:2] 00", itinerary: branch }
-  Shifted: { operands: { ra: out GPR, rs: GPR, n: uimm5 }, syntax: "{mnemonic} {ra}, {rs}, {n}", itinerary: alu }
+  Shifted: { operands: { ra: out GPR, rs: GPR, n: uimm5 }, itinerary: alu }
   # The compiler's own: a comparison whose result passes through the carry.
   Carried: { operands: { rd: out GPR, a: GPR, b: GPR }, itinerary: alu }
 
@@ -148,6 +149,7 @@ instructions:
   mflr:  { format: From, special: 8, does: "rd = lr" }
   mfctr: { format: From, special: 9, does: "rd = ctr" }
   mfxer: { format: From, special: 1, does: "rd = zext(concat(so, ov, ca)) << 29" }
+  mfpvr: { format: From, encoding: "011111 rd 11111 01000 0101010011 0", does: "rd = pvr" }
   mtlr:  { format: To,   special: 8, does: "lr = rs" }
   mtctr: { format: To,   special: 9, does: "ctr = rs" }
   mtxer: { format: To,   special: 1, does: "so = rs[31]; ov = rs[30]; ca = rs[29]" }
@@ -208,8 +210,8 @@ instructions:
   isync:  { format: Plain, itinerary: system, encoding: "010011 00000 00000 00000 0010010110 0", does: "" }
   sc:     { format: Plain, itinerary: system, encoding: "010001 00000 00000 00000 0000000001 0", does: "syscall()" }
   trap:   { format: Plain, itinerary: system, encoding: "011111 11111 00000 00000 0000000100 0", does: "trap()" }
-  dcbt:   { format: Cache, minor: 278 }
-  dcbtst: { format: Cache, minor: 246 }
+  dcbt:   { format: Cache, minor: 278, does: "" }
+  dcbtst: { format: Cache, minor: 246, does: "" }
   dcbst:  { format: Cache, minor: 54 }
   dcbf:   { format: Cache, minor: 86 }
   icbi:   { format: Cache, minor: 982 }
@@ -283,19 +285,19 @@ instructions:
 ---
 # Branches and returns on one bit of a condition field.
 each:
-  - { c: lt, bo: 12, n: 0, test: "cf[3]",  opposite: ge }
-  - { c: ge, bo: 4,  n: 0, test: "!cf[3]", opposite: lt }
-  - { c: gt, bo: 12, n: 1, test: "cf[2]",  opposite: le }
-  - { c: le, bo: 4,  n: 1, test: "!cf[2]", opposite: gt }
-  - { c: eq, bo: 12, n: 2, test: "cf[1]",  opposite: ne }
-  - { c: ne, bo: 4,  n: 2, test: "!cf[1]", opposite: eq }
-  - { c: un, bo: 12, n: 3, test: "cf[0]",  opposite: nu }
-  - { c: nu, bo: 4,  n: 3, test: "!cf[0]", opposite: un }
+  - { c: lt, bo: 12, n: 0, test: "cf[3]" }
+  - { c: ge, bo: 4,  n: 0, test: "!cf[3]" }
+  - { c: gt, bo: 12, n: 1, test: "cf[2]" }
+  - { c: le, bo: 4,  n: 1, test: "!cf[2]" }
+  - { c: eq, bo: 12, n: 2, test: "cf[1]" }
+  - { c: ne, bo: 4,  n: 2, test: "!cf[1]" }
+  - { c: un, bo: 12, n: 3, test: "cf[0]" }
+  - { c: nu, bo: 4,  n: 3, test: "!cf[0]" }
 
 instructions:
   b$c:
     { operands: { cf: CR, target: near }, syntax: "{mnemonic} {cf}, {target}", encoding: "010000 bo:5 cf n:2 target[15:2] 00",
-      bo: $bo, n: $n, itinerary: branch, far: "b$opposite(cf, end); b(target)", does: "if $test { pc = target }" }
+      bo: $bo, n: $n, itinerary: branch, does: "if $test { pc = target }" }
   b${c}lr:
     { operands: { cf: CR }, syntax: "{mnemonic} {cf}", encoding: "010011 bo:5 cf n:2 00000 0000010000 0",
       bo: $bo, n: $n, itinerary: branch, does: "if $test { pc = lr & ~3 }" }
@@ -303,8 +305,3 @@ instructions:
 aliases:
   - { syntax: "b$c {target}", means: "b$c(cr0, target)", print: false }
   - { syntax: "b${c}lr",      means: "b${c}lr(cr0)",     print: false }
-  # A hint of which way the branch goes is dropped.
-  - { syntax: "b$c - {cf}, {target}", means: "b$c(cf, target)",  print: false }
-  - { syntax: "b$c + {cf}, {target}", means: "b$c(cf, target)",  print: false }
-  - { syntax: "b$c - {target}",       means: "b$c(cr0, target)", print: false }
-  - { syntax: "b$c + {target}",       means: "b$c(cr0, target)", print: false }

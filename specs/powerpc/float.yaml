@@ -36,10 +36,12 @@ functions:
   widened(w): "w[30:23] == 255 ? float(concat(w[31:30], 7[2:0], w[29:0], 0[28:0])) : fconvert(float(w), f64)"
   narrowed(d): "d[62:52] >u 896 ? concat(d[63:62], d[58:29]) : concat(d[63], ((d | 1 << 52)[52:0] >>u zext(926 - d[62:52]))[30:0])"
   isSingle(x): "bits(x)[28:0] == 0 && bits(x)[62:52] - 897 <u 254 || bits(x)[62:0] == 0"
+  # Of two NaNs, the addend wins over the second factor.
+  madd(a, c, b): "fma(a, isnan(b) && isnan(c) ? b : c, b, mode())"
   # Rounding a product and a sum of singles through a double could round twice.
   fused(a, c, b): >-
     isSingle(a) && isSingle(c) && isSingle(b)
-    ? fconvert(fma(fconvert(a, f32), fconvert(c, f32), fconvert(b, f32), mode()), f64) : single(fma(a, c, b, mode()))
+    ? fconvert(fma(fconvert(a, f32), fconvert(c, f32), fconvert(b, f32), mode()), f64) : single(madd(a, c, b))
 
 formats:
   Sum:     { operands: { fd: out FPR, fa: FPR, fb: FPR }, syntax: "{mnemonic} {fd}, {fa}, {fb}", encoding: "major:6 fd fa fb 00000 minor:5 0", itinerary: float }
@@ -60,10 +62,10 @@ instructions:
   fsub:    { format: Sum,     major: 63, minor: 20, does: "fd = fsub(fa, fb, mode())" }
   fmul:    { format: Product, major: 63, minor: 25, does: "fd = fmul(fa, fb, mode())" }
   fdiv:    { format: Sum,     major: 63, minor: 18, does: "fd = fdiv(fa, fb, mode())", itinerary: float-divide }
-  fmadd:   { format: Fused,   major: 63, minor: 29, does: "fd = fma(fa, fc, fb, mode())" }
-  fmsub:   { format: Fused,   major: 63, minor: 28, does: "fd = fma(fa, fc, negated(fb), mode())" }
-  fnmadd:  { format: Fused,   major: 63, minor: 31, does: "fd = negated(fma(fa, fc, fb, mode()))" }
-  fnmsub:  { format: Fused,   major: 63, minor: 30, does: "fd = negated(fma(fa, fc, negated(fb), mode()))" }
+  fmadd:   { format: Fused,   major: 63, minor: 29, does: "fd = madd(fa, fc, fb)" }
+  fmsub:   { format: Fused,   major: 63, minor: 28, does: "fd = madd(fa, fc, negated(fb))" }
+  fnmadd:  { format: Fused,   major: 63, minor: 31, does: "fd = negated(madd(fa, fc, fb))" }
+  fnmsub:  { format: Fused,   major: 63, minor: 30, does: "fd = negated(madd(fa, fc, negated(fb)))" }
   fadds:   { format: Sum,     major: 59, minor: 21, does: "fd = single(fadd(fa, fb, mode()))" }
   fsubs:   { format: Sum,     major: 59, minor: 20, does: "fd = single(fsub(fa, fb, mode()))" }
   fmuls:   { format: Product, major: 59, minor: 25, does: "fd = single(fmul(fa, fb, mode()))" }
@@ -123,6 +125,7 @@ instructions:
   stfsx.s:  { operands: { fs: FPR f32, ra: Base, rb: GPR },            itinerary: store, does: "mem[ra + rb] = fs",     expand: "stfsx(fs, ra, rb)" }
 
 patterns:
+  - { match: "fma(a, c, b)",           with: { a: f64, b: f64, c: f64 }, emit: "fmadd(a, c, b)" }
   - { match: "fmuladd(a, c, fneg(b))", with: { a: f64, b: f64, c: f64 }, emit: "fmsub(a, c, b)" }
   - { match: "fmuladd(a, c, fneg(b))", with: { a: f32, b: f32, c: f32 }, emit: "fmsub.s(a, c, b)" }
 

@@ -25,8 +25,6 @@ aliases:
   - { syntax: "cmplw {ra}, {rb}",         means: "cr0 = cmplw(ra, rb)" }
   - { syntax: "cmpwi {ra}, {imm}",        means: "cr0 = cmpwi(ra, imm)" }
   - { syntax: "cmplwi {ra}, {imm}",       means: "cr0 = cmplwi(ra, imm)" }
-  - { syntax: "slwi. {rd}, {ra}, {n}",    means: "rd = rlwinm.(ra, n, 0, 31 - n)" }
-  - { syntax: "srwi. {rd}, {ra}, {n}",    means: "rd = rlwinm.(ra, -n & 31, n, 31)" }
 
 relocations:
   R_PPC_NONE:       { number: 0 }
@@ -69,5 +67,8 @@ aliases:
   - { syntax: "not$dot {rd}, {ra}",         means: "rd = nor$dot(ra, ra)" }
   - { syntax: "sub$dot {rd}, {rb}, {ra}",   means: "rd = subf$dot(ra, rb)" }
   - { syntax: "subc$dot {rd}, {rb}, {ra}",  means: "rd = subfc$dot(ra, rb)" }
+  - { syntax: "rotlwi$dot {rd}, {ra}, {n}", means: "rd = rlwinm$dot(ra, n, 0, 31)" }
+  - { syntax: "slwi$dot {rd}, {ra}, {n}",   means: "rd = rlwinm$dot(ra, n, 0, 31 - n)", print: true }
+  - { syntax: "srwi$dot {rd}, {ra}, {n}",   means: "rd = rlwinm$dot(ra, -n & 31, n, 31)", print: true }
   - { syntax: "clrlwi$dot {rd}, {ra}, {n}", means: "rd = rlwinm$dot(ra, 0, n, 31)" }
   - { syntax: "rotlw$dot {rd}, {ra}, {n}",  means: "rd = rlwnm$dot(ra, n, 0, 31)" }

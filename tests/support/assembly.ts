@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { assemble } from "../../backend/assembler/assemble.ts";
 import { Diagnostics } from "../../backend/diagnostics.ts";
-import { TableType } from "../../backend/object/elf.ts";
+import { holdsRelocations } from "../../backend/object/elf.ts";
 import { ElfFile } from "../../backend/object/elf-reader.ts";
 import { SectionFlag } from "../../backend/object/streamer.ts";
 import { resolveFeatures } from "../../backend/target/features.ts";
@@ -47,6 +47,7 @@ export function byLlvm(triple: string, source: string, features: string): Promis
         tool("llvm-mc"),
         `-triple=${triple}`,
         `-mattr=${features}`,
+        ...(triple === "mips" ? ["-mcpu=mips32r2"] : []),
         "-filetype=obj",
         "-x86-relax-relocations=false",
         "-o",
@@ -74,8 +75,9 @@ export function hexOf(file: ElfFile, name = ".text"): string {
 export function loadedContents(file: ElfFile): Record<string, unknown> {
   const symbols = file.symbols();
   const loaded = file.sections.flatMap(({ name, type, flags, size }, index) => {
-    if ((flags & SectionFlag.Allocate) === 0 || size === 0 || name === ".eh_frame") return [];
-    const table = file.sections.find((each) => each.type === TableType.Relocations && each.info === index);
+    if ((flags & SectionFlag.Allocate) === 0 || size === 0 || name === ".eh_frame" || name === ".reginfo")
+      return [];
+    const table = file.sections.find((each) => holdsRelocations(each) && each.info === index);
     const relocations = (table ? file.relocations(table) : []).map(({ offset, type, symbol, addend }) => {
       const { name, binding, section, value } = symbols[symbol];
       return `${offset} ${type} ${binding === 0 && section > 0 ? `${file.sections[section].name}+${value + addend}` : `${name}+${addend}`}`;
