@@ -35,6 +35,8 @@ const LISTED_OTHERWISE = {
   mips: /^(addu\t.*zero$|jalr\t.zero|rdhwr)/,
   powerpc: /^(b|rotlwi|rlwinm|s[lr]wi\.|clrlwi)/,
 };
+/** RISC-V reserves many vector instructions whose result is the mask or an input, and LLVM refuses those. */
+const MAY_BE_RESERVED = /^v\S+\s+(v0|(v\d+),.*\b\2)\b/;
 
 class LinePrinter extends Printer {
   line(instruction, features) {
@@ -194,7 +196,10 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
     const plain = ({ form }) =>
       !(form.delayed && form.relative >= 0) &&
       form.operands.every((kind) => kind.members || !kind.relative || kind.max < 2 ** 24);
-    const lines = (instructions) => instructions.map((instruction) => printer.line(instruction));
+    const lines = (instructions) =>
+      instructions
+        .map((instruction) => printer.line(instruction))
+        .filter((line) => !MAY_BE_RESERVED.test(line));
     const numeric = lines(
       numbered
         .filter(({ form }) => !OWN_SPELLING.test(form.name))

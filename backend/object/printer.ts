@@ -40,11 +40,8 @@ export abstract class Printer {
     const layout = this.layouts[index] ?? (this.layouts[index] = layoutOf(forms[index]));
     const { values, symbols } = instruction;
     let end = layout.length;
-    for (
-      let last = layout[end - 1];
-      features !== undefined && typeof last === "number";
-      last = layout[end - 1]
-    ) {
+    for (let last = layout[end - 1]; typeof last === "number"; last = layout[end - 1]) {
+      if (features === undefined && !operands[last].names?.has("")) break;
       if (values[last] !== operands[last].default || symbols[last] !== NO_SYMBOL) break;
       end = Math.max(1, end - (typeof layout[end - 2] === "string" ? 2 : 1));
     }
@@ -93,5 +90,12 @@ export function underOperator(operator: string, symbol: string, offset: string):
 }
 
 function layoutOf({ syntax = [] }: Form): (string | number)[] {
-  return syntax.map((part, index) => (index === 0 ? String(part).replace(" ", "\t") : part));
+  // A closing bracket is kept apart from the comma after it, which goes if the next operand is left out.
+  return syntax.flatMap<string | number>((part, index) =>
+    index === 0
+      ? String(part).replace(" ", "\t")
+      : typeof part === "string"
+        ? part.split(/(?<=[)\]])(?=,)/)
+        : part,
+  );
 }

@@ -113,7 +113,7 @@ class Combiner {
     if (op >= Op.Concat) return next;
     const input = fn.operand(inst, 1);
     if (isVector(fn.type(inst))) {
-      if (context.optimise) this.share(inst, op === Op.Splat ? this.bestBlock(inst, op) : fn.parent(inst));
+      if (context.optimise) this.share(inst, op >= Op.Splat ? this.bestBlock(inst, op) : fn.parent(inst));
     } else if (this.changesNothing(inst, op)) this.replace(inst, input);
     else if (
       (op === Op.SExt || op === Op.ZExt) &&
@@ -155,7 +155,8 @@ class Combiner {
     const { flow } = this.context;
     const block = fn.parent(inst);
     const mayTrap =
-      (op >= Op.UDiv && op <= Op.SRem) || isFloat(fn.type(inst)) || isFloat(fn.sourceType(inst));
+      (op >= Op.UDiv && op <= Op.SRem) ||
+      (op !== Op.Bitcast && (isFloat(fn.type(inst)) || isFloat(fn.sourceType(inst))));
     if (mayTrap || flow.loops().loopOf(block) === NO_BLOCK) return block;
     let latest = ENTRY;
     for (let i = 1; i < fn.operandCount(inst); i++) {

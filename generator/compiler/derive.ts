@@ -23,7 +23,7 @@ import type {
   Register,
   RegisterOperand,
 } from "../model/model.ts";
-import { needsMode } from "../model/modes.ts";
+import { isModeState, needsMode } from "../model/modes.ts";
 import { isAddressPart, withWholeAddresses } from "./addresses.ts";
 import { isReachable, isReliedOn, mayHoldValue, placementOf, whenHeld } from "./classes.ts";
 import { both, follows, maskOf } from "./conditions.ts";
@@ -111,6 +111,8 @@ function withFarthestCalls(rules: readonly Rule[]): Rule[] {
 
 function isDerivable({ effects, operands, atomic }: Instruction, model: Model): boolean {
   if (effects === undefined || (atomic !== undefined && atomic !== "sequential")) return false;
+  if (effects.some((effect) => effect.kind === "write" && isModeState(effect.target, model.modes)))
+    return false;
   return operands.every((operand) => operand.kind === "immediate" || isReachable(model, operand));
 }
 

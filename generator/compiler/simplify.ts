@@ -1,6 +1,7 @@
 /** Algebra on meanings, so that rules follow from what an instruction computes and not from how that is written. */
+import { isFoldable } from "../../backend/target/fold.ts";
 import { isIntegerComparison, Op, oppositeSwapped } from "../../backend/target/operations.ts";
-import { bitsOf, I1, isVector, laneCount } from "../../backend/target/types.ts";
+import { bitsOf, I1, isVector, laneCount, laneOf } from "../../backend/target/types.ts";
 import { evaluateNode } from "../language/evaluate.ts";
 import {
   apply,
@@ -11,6 +12,7 @@ import {
   type Apply,
   type Expression,
 } from "../language/tree.ts";
+import { splat } from "../language/vectors.ts";
 
 /** `substitute` may replace a leaf. The result is equal to the input. */
 export function simplify(
@@ -60,7 +62,18 @@ function simplifyNode(node: Expression): Expression {
   return (node.kind === "apply" && simplifyApply(node)) || node;
 }
 
+/** Arithmetic on numbers that stand in every lane. */
+function foldedSplat(node: Apply): Expression | undefined {
+  const lanes = node.inputs.flatMap((input) =>
+    isApply(input, Op.Splat) && input.inputs[0].kind === "constant" ? input.inputs : [],
+  );
+  if (lanes.length !== 2 || !isFoldable(node.op) || isIntegerComparison(node.op)) return undefined;
+  return splat(node.type, simplify({ ...node, type: laneOf(node.type), inputs: lanes }));
+}
+
 function simplifyApply(node: Apply): Expression | undefined {
+  const folded = isVector(node.type) ? foldedSplat(node) : undefined;
+  if (folded !== undefined) return folded;
   const { op, type, span } = node;
   const [a, b, c] = node.inputs;
   const without = (identity: bigint): Expression | undefined =>

@@ -28,7 +28,7 @@ import {
 } from "./tree.ts";
 import { joined } from "./vectors.ts";
 
-/** The choices of single lanes. Their arms raise no exception unless chosen. */
+/** The choices of single lanes by the bits of a mask. Their arms raise no exception unless chosen. */
 export const LANE_CHOICES = new WeakSet<Expression>();
 
 export function usesVectors(effects: readonly Effect[]): boolean {
@@ -142,7 +142,7 @@ export class Scalariser {
         return (index) => {
           const arms = inputs.slice(1).map((arm) => this.armLane(arm, index));
           const choice = apply(op, lane, [this.isChosen(inputs[0], index), ...arms], span);
-          LANE_CHOICES.add(choice);
+          if (!isVector(inputs[0].type)) LANE_CHOICES.add(choice);
           return choice;
         };
       default:

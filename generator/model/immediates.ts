@@ -55,7 +55,10 @@ export function immediateTable(context: Context): Table<EntryOf<"operands">, Imm
     };
     if (range.min > range.max) fail(name.span, `'${name.text}' allows no value`);
     const names = new Map(
-      mapAll(entriesOf(value.names), ([word, number]) => [wordOf(word), within(number, range)] as const),
+      mapAll(entriesOf(value.names), ([word, number]) => {
+        const isUnwritten = word.text === "" && number.text === value.default?.text;
+        return [isUnwritten ? "" : wordOf(word), within(number, range)] as const;
+      }),
     );
     const taken = operators.getAll(value.relocations);
     value.relocations?.forEach(({ span }, index) => {
@@ -136,7 +139,7 @@ export function describeImmediate({
   numbers,
   extendsTo,
 }: Immediate): string {
-  if (!numbers) return `one of ${[...names.keys()].join(", ")}`;
+  if (!numbers) return `one of ${[...names.keys()].filter(Boolean).join(", ")}`;
   const what = `a ${nonzero ? "nonzero " : ""}${align > 1 ? `multiple of ${align}` : "number"}`;
   if (extendsTo === undefined || min >= 0n) return `${what} from ${min} to ${max}`;
   return `${what} from ${nonzero ? align : 0} to ${max} or from ${BigInt.asUintN(extendsTo, min)} to ${BigInt.asUintN(extendsTo, -BigInt(align))}`;

@@ -1,7 +1,7 @@
 /** Modes: settings of state registers, such as a vector length, which the compiler makes before they are needed. */
 import { fail } from "../../backend/diagnostics.ts";
 import { evaluate } from "../language/evaluate.ts";
-import { expressionsOf, nodesOf, type Expression } from "../language/tree.ts";
+import { expressionsOf, nodesOf, type Effect, type Expression } from "../language/tree.ts";
 import { identifierOf } from "../read/scalars.ts";
 import type { Text } from "../read/values.ts";
 import type { Context } from "./context.ts";
@@ -50,11 +50,17 @@ function settingsOf({ instruction, arguments: all, span }: Step, context: Contex
   });
 }
 
+/** Whether an expression is a register that modes set. */
+export function isModeState(node: Expression, modes: readonly Mode[]): boolean {
+  return (
+    node.kind === "register" &&
+    modes.some(({ state }) => [...state.keys()].some(({ name }) => name === node.name))
+  );
+}
+
 /** Whether what an instruction does depends on the mode. */
 export function needsMode({ effects = [] }: Instruction, modes: readonly Mode[]): boolean {
-  if (modes.length === 0) return false;
-  const names = [...modes[0].state.keys()].map(({ name }) => name);
-  return nodesOf(...effects.flatMap(expressionsOf)).some(
-    (node) => node.kind === "register" && names.includes(node.name),
-  );
+  const readsState = (effect: Effect): boolean =>
+    nodesOf(...expressionsOf(effect)).some((node) => isModeState(node, modes));
+  return modes.length > 0 && effects.some(readsState);
 }

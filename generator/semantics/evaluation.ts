@@ -17,7 +17,7 @@ export function readsMemory(node: Expression): boolean {
 
 /**
  * Evaluates each node once. As in hardware, both arms of a choice are computed and raise their float
- * exceptions; but an arm that reads memory, or is the lane of a vector, is computed only if it is chosen.
+ * exceptions; but an arm that reads memory, or is a masked lane of a vector, is computed only if it is chosen.
  */
 export class Evaluation {
   private readonly values = new Map<Expression, bigint>();

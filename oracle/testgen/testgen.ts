@@ -1,12 +1,15 @@
 /** Chooses the cases of each self-checking program: one program an instruction, and some of mixed sequences. */
 import { fail } from "../../backend/diagnostics.ts";
-import type { Model } from "../../generator/model/model.ts";
+import { isVector } from "../../backend/target/types.ts";
+import type { Model, Operand } from "../../generator/model/model.ts";
+import { isFixed } from "../../generator/model/operands.ts";
 import { Sampler } from "../../generator/semantics/samples.ts";
+import type { RegisterNode } from "../simulator/behaviour.ts";
 import type { SimulatedTarget } from "../simulator/cpu.ts";
 import { NOWHERE, type Instruction } from "../simulator/instruction.ts";
 import { CaseBuilder, MAX_STEPS, NO_STEPS, type Case } from "./cases.ts";
 import { Harness, idsOf } from "./harness.ts";
-import { Probe } from "./probe.ts";
+import { Probe, type Step } from "./probe.ts";
 import { ProgramWriter } from "./program.ts";
 
 export interface TestgenOptions {
@@ -43,6 +46,7 @@ export function generateTests(
     probe,
     harness,
     new Map([...(model.abis[0]?.assumes ?? [])].map(([{ id }, value]) => [id, value])),
+    overlapTest(model, probe),
   );
   const features = target.machineCode.features.names
     .slice(0, -1)
@@ -78,6 +82,31 @@ export function generateTests(
   return { programs, covered: covered.map((form) => probe.forms[form].name), uncovered };
 }
 
+/**
+ * Whether a step has an `early` output where an input is, or writes a vector over a register that its meaning
+ * names, such as a mask. Hardware may refuse both.
+ */
+function overlapTest({ instructions }: Model, probe: Probe): (step: Step) => boolean {
+  const byName = new Map(instructions.map((instruction) => [instruction.name, instruction]));
+  return ({ form, values }) => {
+    const { operands = [] } = byName.get(probe.forms[form].name) ?? {};
+    const isAt = (position: number, id: number): boolean =>
+      probe.wholes[Number(values[position])] === probe.wholes[id];
+    return operands.some((output, position) => {
+      if (output.kind !== "register" || output.access === "in") return false;
+      const shares = (other: Operand, at: number): boolean =>
+        at !== position &&
+        other.kind === "register" &&
+        (output.early || isFixed(other)) &&
+        isAt(position, Number(values[at]));
+      const isNamed = (node: RegisterNode): boolean =>
+        node.kind === "register" && isAt(position, probe.cpu.registers.idOf(node.name));
+      if (!output.early && !isVector(output.type)) return false;
+      return operands.some(shares) || probe.cpu.behaviourOf(form)?.reads.some(isNamed);
+    });
+  };
+}
+
 /** What a form does, whatever its operands. */
 interface Traits {
   readonly jumps: boolean;
@@ -96,6 +125,7 @@ class Chooser {
     private readonly probe: Probe,
     harness: Harness,
     assumed: ReadonlyMap<number, bigint>,
+    private readonly overlaps: (step: Step) => boolean,
   ) {
     this.builder = new CaseBuilder(probe, harness, assumed);
     const sampler = new Sampler("traits");
@@ -116,7 +146,7 @@ class Chooser {
         ([, { writesHidden, readsHidden, jumps }]) =>
           !jumps && readsHidden.length === 0 && writesHidden.some((id) => own.readsHidden.includes(id)),
       )
-      .filter(([, { accessBits }]) => own.accessBits === undefined || accessBits === own.accessBits)
+      .filter(([, { accessBits }]) => (accessBits ?? own.accessBits) === (own.accessBits ?? accessBits))
       .map(([setter]) => setter);
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const start =
@@ -180,11 +210,8 @@ class Chooser {
           .filter((_, position) => this.probe.forms[used].operands[position].members !== undefined)
           .map(Number),
       );
-      const built = builder.extend(
-        start,
-        builder.randomStep(form, sampler, others.length > 0 ? registers.slice(0, 2) : registers),
-        sampler,
-      );
+      const step = builder.randomStep(form, sampler, others.length > 0 ? registers.slice(0, 2) : registers);
+      const built = this.overlaps(step) ? undefined : builder.extend(start, step, sampler);
       if (built !== undefined) return built;
     }
     return undefined;

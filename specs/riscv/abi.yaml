@@ -7,7 +7,7 @@ abis:
     framePointer: s0
     link: ra
     scratch: t6
-    reserved: [gp, tp]
+    reserved: [gp, tp, v0]
     preserved: [{ registers: [s0..s11] }]
     stackAlignment: 16
     arguments:

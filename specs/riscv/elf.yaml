@@ -66,7 +66,7 @@ elf:
         tag: 5
         text: rv${xlen}i2p1
         features:
-          { m: m2p0, a: a2p1, f: f2p2, d: d2p2, c: c2p0, zicond: zicond1p0, zicsr: zicsr2p0, zifencei: zifencei2p0,
+          { m: m2p0, a: a2p1, f: f2p2, d: d2p2, c: c2p0, v: v1p0, zicond: zicond1p0, zicsr: zicsr2p0, zifencei: zifencei2p0,
             zmmul: zmmul1p0, zaamo: zaamo1p0, zalrsc: zalrsc1p0, zba: zba1p0, zbb: zbb1p0, zbs: zbs1p0 }
         shorthands: { g: [m, a, f, d, zicsr, zifencei], b: [zba, zbb, zbs] }
       unaligned_access: { tag: 6 }

@@ -24,6 +24,7 @@ features:
   f:      { description: Single-precision floating point, implies: [zicsr] }
   d:      { description: Double-precision floating point, implies: [f] }
   c:      { description: Compressed instructions }
+  v:      { description: Vectors, implies: [d] }
   zba:    { description: Address arithmetic }
   zbb:    { description: Basic bit manipulation }
   zbs:    { description: Single-bit operations }

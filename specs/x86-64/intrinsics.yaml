@@ -9,8 +9,8 @@ functions:
   clamp(x, least, most): "smax(smin(x, most), least)"
   # What is out of range becomes the least integer. Rounding is as at reset: `ldmxcsr` has no meaning here.
   narrowed(x):  "fits32(x) ? x[31:0] : 1 << 31"
-  nearest32(x): "feq(x, x) ? narrowed(ftosigned(x, i64)) : 1 << 31"
-  nearest64(x): "flt(x, unsignedtof(1 << 63)) ? ftosigned(x, i64) : 1 << 63"
+  nearest32(x): "feq(x, x) ? narrowed(ftosigned(x, i64, 0)) : 1 << 31"
+  nearest64(x): "flt(x, unsignedtof(1 << 63)) ? ftosigned(x, i64, 0) : 1 << 63"
   distance(a, b, i): "zext(umax(a[i], b[i]) - umin(a[i], b[i]), i64)"
   distances(a, b, i): "distance(a, b, i) + distance(a, b, i + 1) + distance(a, b, i + 2) + distance(a, b, i + 3)"
   product(a, b, i): "sext(a[i], i32) * sext(b[i], i32)"

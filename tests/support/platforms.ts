@@ -11,6 +11,7 @@ export interface Platform {
   /** Its isaforge target. */
   readonly target: string;
   readonly emulator: Tool;
+  readonly emulatorFlags?: readonly string[];
   /** Whether this machine runs its programs itself. */
   readonly native?: boolean;
   /** Every tool that building and running need. */
@@ -93,6 +94,17 @@ function host(name: string, ...flags: string[]): Platform {
   };
 }
 
+/** The same with the V extension, on a machine whose registers have so many bits. */
+export function withVectors(platform: Platform, registerBits = 128): Platform {
+  const cpu = platform.target.replace("riscv", "rv");
+  return {
+    ...platform,
+    name: `${platform.target}-vector`,
+    emulatorFlags: ["-cpu", `${cpu},v=true,vext_spec=v1.0,vlen=${registerBits}`],
+    clangFlags: () => [...platform.clangFlags(), `-march=${cpu}gcv`, "-mllvm", "-scalable-vectorization=off"],
+  };
+}
+
 /** The first two are the ones that every suite uses. */
 export const PLATFORMS: readonly Platform[] = [
   picolibc("riscv32", "rv32im", "ilp32"),
@@ -103,6 +115,7 @@ export const PLATFORMS: readonly Platform[] = [
   picolibc("riscv64-soft", "rv64imac", "lp64", "-mcmodel=medany"),
   glibc("riscv64-absolute", "-fno-pic"),
   glibc("riscv64-shared", "-fPIC"),
+  withVectors(glibc("riscv64")),
   host("x86-64"),
   host("x86-64-absolute", "-fno-pic"),
 ];

@@ -1,6 +1,11 @@
 /** Seeded random LLVM IR on vectors of many shapes, without undefined behaviour. Each function `fN` maps two `i64` to one. */
 import { seededBelow } from "./random-ir.ts";
 
+export interface VectorFlavour {
+  readonly steps: number;
+  readonly floatsToIntegers: boolean;
+}
+
 interface Shape {
   readonly count: number;
   readonly lane: string;
@@ -56,7 +61,7 @@ class FunctionWriter {
   constructor(
     private readonly below: (limit: number) => number,
     private readonly declarations: Set<string>,
-    private readonly steps: number,
+    private readonly flavour: VectorFlavour,
   ) {}
 
   write(): void {
@@ -67,7 +72,7 @@ class FunctionWriter {
     );
     this.lines.push(`  call void @llvm.memset.p0.i32(ptr %cells, i8 1, i32 ${BYTES}, i1 false)`);
     let sum = this.scalar(`call i64 @digest(i64 ${this.scalar("xor i64 %a, %b")}, ptr %cells, i32 ${BYTES})`);
-    for (let step = 0; step < this.steps; step++)
+    for (let step = 0; step < this.flavour.steps; step++)
       this.pool.push(this.below(8) === 0 ? this.loop() : this.value());
     for (const vector of this.pool.slice(-8)) {
       this.lines.push(`  store ${typed(this.withoutNans(vector))}, ptr %out, align 64`);
@@ -284,7 +289,7 @@ class FunctionWriter {
       if (lane === a.lane) return this.convert(this.pick(["sitofp", "uitofp"]), a, this.pick(FLOATS));
       return this.convert(bitsIn(lane) < bitsIn(a.lane) ? "trunc" : this.pick(["sext", "zext"]), a, lane);
     }
-    if (this.below(2))
+    if (this.below(2) || !this.flavour.floatsToIntegers)
       return a.lane === "float" ? this.convert("fpext", a, "double") : this.convert("fptrunc", a, "float");
     const signed = this.below(2) === 0;
     const floor = this.laneWise("maxnum", [a, this.constant(a, () => (signed ? -100 : 0))]);
@@ -330,10 +335,10 @@ class FunctionWriter {
   }
 }
 
-export function randomVectorFunctions(seed: number, count: number, steps = 10): string {
+export function randomVectorFunctions(seed: number, count: number, flavour: VectorFlavour): string {
   const [below, declarations] = [seededBelow(seed), new Set<string>()];
   const functions = Array.from({ length: count }, (_, index) => {
-    const writer = new FunctionWriter(below, declarations, steps);
+    const writer = new FunctionWriter(below, declarations, flavour);
     writer.write();
     return `define i64 @f${index}(i64 %a, i64 %b) #0 {\n${writer.lines.join("\n")}\n}\n`;
   });

@@ -85,8 +85,12 @@ export function failuresUnderQemu(
   });
 }
 
-/** The instructions that the installed QEMU is known to get wrong: before 8.0, `ctzw` looks past the word. */
-export async function qemuFaults(name: string): Promise<string[]> {
+/**
+ * The instructions that the installed QEMU is known to get wrong. Before 8.0, `ctzw` looks past the word, and it
+ * aborts on a vector conversion toward zero unless other float arithmetic comes just ahead of that.
+ */
+export async function qemuFaults(name: string, onVectors = false): Promise<string[]> {
   const version = await succeed([tool(platformNamed(name).emulator), "--version"]);
-  return name === "riscv64" && Number(/version (\d+)/.exec(version)?.[1]) < 8 ? ["ctzw"] : [];
+  if (!name.startsWith("riscv") || Number(/version (\d+)/.exec(version)?.[1]) >= 8) return [];
+  return onVectors ? ["vfcvt.rtz.x.f.v", "vfcvt.rtz.xu.f.v"] : name === "riscv64" ? ["ctzw"] : [];
 }

@@ -117,7 +117,10 @@ export async function buildProgram(program: Program, build: Build, folder: strin
 
 /** Runs under QEMU, unless this machine can run it and QEMU is given no option. It leaves no core file behind. */
 export function emulate(platform: Platform, args: readonly string[], options?: RunOptions): Promise<Outcome> {
-  const emulator = platform.native && !args[0].startsWith("-") ? [] : [tool(platform.emulator)];
+  const emulator =
+    platform.native && !args[0].startsWith("-")
+      ? []
+      : [tool(platform.emulator), ...(platform.emulatorFlags ?? [])];
   return execute(["sh", "-c", 'ulimit -c 0; exec "$@"', "sh", ...emulator, ...args], options);
 }
 

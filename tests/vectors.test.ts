@@ -1,0 +1,148 @@
+/** Vectors in SSE2 and in RISC-V's V, against what other compilers and real or emulated machines make of them. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { Diagnostics } from "../backend/diagnostics.ts";
+import { simulatedTarget, targetNamed } from "../cli/targets.ts";
+import { generatePrograms } from "../cli/testgen.ts";
+import { runC, runOnHost } from "./support/c.ts";
+import { compileText, preambleFor, REFERENCE, runText, shipped } from "./support/in-process.ts";
+import { intrinsicsProgram } from "./support/intrinsics.ts";
+import { platformNamed, withVectors } from "./support/platforms.ts";
+import { PROGRAMS } from "./support/programs.ts";
+import { INPUTS, printingMain } from "./support/random-ir.ts";
+import { randomVectorFunctions } from "./support/random-vectors.ts";
+import { executableFrom, failuresUnderQemu, featuresOf, qemuFaults } from "./support/simulation.ts";
+import { folderWith } from "./support/spec.ts";
+import { buildAndRun, programFrom, toIr } from "./support/toolchain.ts";
+import { HOME, lacks } from "./support/tools.ts";
+
+const FUNCTIONS = 10;
+/** `SEEDS=50 npx vitest run tests/vectors` tries more. */
+const seeds = Array.from({ length: Number(process.env.SEEDS ?? 1) }, (_, index) => index + 1);
+const [x86, riscv] = [platformNamed("x86-64"), platformNamed("riscv64-vector")];
+
+async function assemblyOf(ir, platform = riscv, options = {}) {
+  const text = compileText(ir, await shipped(platform.target), { assembly: true, ...options });
+  return Buffer.from(text).toString();
+}
+
+/** The mnemonics that a function of IR comes to. */
+async function mnemonicsOf(body, platform = riscv) {
+  const assembly = await assemblyOf((await preambleFor(platform)) + body, platform);
+  return [...assembly.matchAll(/^\t([a-z]\S*)/gm)].map(([, mnemonic]) => mnemonic).join(" ");
+}
+
+describe.each([
+  ["x86-64", x86],
+  ["riscv64 with 256-bit registers", withVectors(platformNamed("riscv64"), 256)],
+  ["riscv32", withVectors(platformNamed("riscv32-double"))],
+])("random vector code on %s", (name, platform) => {
+  test.skipIf(lacks(...platform.tools, ...REFERENCE.tools)).each(seeds)("seed %i", async (seed) => {
+    const floatsToIntegers = (await qemuFaults(platform.target, true)).length === 0;
+    const functions =
+      randomVectorFunctions(seed * name.length, FUNCTIONS, { steps: 8, floatsToIntegers }) +
+      printingMain(FUNCTIONS);
+    const reference = await programFrom("vectors.ll", (await preambleFor(REFERENCE)) + functions);
+    const expected = await buildAndRun(reference, { platform: REFERENCE, level: "-O0", backend: "llc" });
+    expect(expected.stdout.trim().split("\n")).toHaveLength(FUNCTIONS * INPUTS.length);
+    const [ir, target] = [(await preambleFor(platform)) + functions, await shipped(platform.target)];
+    for (const level of ["2", "0"] as const)
+      expect(await runText(ir, target, platform, { level })).toEqual(expected);
+  });
+});
+
+describe.skipIf(lacks(...x86.tools))("SSE2", () => {
+  test("every function of emmintrin.h gives what it does under llc", async () => {
+    const program = await programFrom("intrinsics.c", await intrinsicsProgram());
+    const expected = await buildAndRun(program, { platform: x86, level: "-O2", backend: "llc" });
+    expect(expected.stdout.split("\n").length).toBeGreaterThan(350);
+    const ir = readFileSync(await toIr(program.sources[0], x86, "-O2"));
+    expect(await runText(ir, await shipped("x86-64"), x86)).toEqual(expected);
+  });
+
+  test("an intrinsic's immediate must be a constant in range", async () => {
+    const call = "call <4 x float> @llvm.x86.sse.cmp.ss(<4 x float> %a, <4 x float> %a, i8 9)";
+    const ir = `declare <4 x float> @llvm.x86.sse.cmp.ss(<4 x float>, <4 x float>, i8)
+      define <4 x float> @f(<4 x float> %a) #0 { %r = ${call} ret <4 x float> %r }`;
+    await expect(mnemonicsOf(ir, x86)).rejects.toThrow(
+      "argument 3 of llvm.x86.sse.cmp.ss must be a constant from 0 to 7",
+    );
+  });
+});
+
+describe.skipIf(lacks(...riscv.tools))("RISC-V V", () => {
+  const adding = (type) => `define void @f(ptr %p, ptr %q) #0 {
+    %a = load ${type}, ptr %p
+    %b = load ${type}, ptr %q
+    %c = add ${type} %a, %b
+    store ${type} %c, ptr %p
+    ret void }`;
+
+  test("a wide vector is split, and the mode is set once", async () => {
+    expect((await mnemonicsOf(adding("<64 x i32>"))).match(/vadd/g)).toHaveLength(16);
+    expect((await mnemonicsOf(adding("<32 x i32>"))).match(/vsetivli/g)).toHaveLength(1);
+  });
+
+  test("a 2 x i32 add is done where its lanes are", async () => {
+    expect(await mnemonicsOf(adding("<2 x i32>"))).toMatch(/vadd/);
+    const passed =
+      "define <2 x i32> @f(<2 x i32> %a, <2 x i32> %b) #0 { %c = add <2 x i32> %a, %b ret <2 x i32> %c }";
+    expect(await mnemonicsOf(passed)).toMatch(/^addw? addw? ret$/);
+  });
+
+  test("floats under pressure stay out of vector registers", async () => {
+    const assembly = await assemblyOf(
+      readFileSync(await toIr(join(HOME, "tests/cases/sixty-floats.c"), riscv, "-O2")),
+    );
+    expect(assembly).toMatch(/fsw.*\(sp\)/);
+    expect(assembly).not.toMatch(/\bv\d+\b/);
+  });
+
+  test("scalable vectors are refused, with the flag that avoids them", async () => {
+    const failure = await mnemonicsOf(adding("<vscale x 4 x i32>")).catch((error) => error);
+    expect(JSON.stringify(failure.diagnostics.map(({ message, fix }) => [message, fix]))).toMatch(
+      /scalable vectors are not supported.*-mllvm -scalable-vectorization=off/,
+    );
+  });
+
+  test.skipIf(lacks("stb"))("stb's decoders print what llc's scalar build does", async () => {
+    const program = PROGRAMS.stb();
+    const expected = await buildAndRun(program, { platform: REFERENCE, level: "-O2", backend: "llc" });
+    expect(await buildAndRun(program, { platform: riscv, level: "-O2", backend: "isaforge" })).toEqual(
+      expected,
+    );
+  });
+
+  test("cc vectorises, and run carries that out", async () => {
+    const source = `#include <stdio.h>
+      float a[64]; short b[64];
+      int main(int count, char **words) {
+        int sum = 0;
+        for (int i = 0; i < 64; i++) a[i] = (i - 20) * 1.5f * count;
+        for (int i = 0; i < 64; i++) b[i] = a[i] > 9 ? a[i] : -a[i];
+        for (int i = 0; i < 64; i++) sum += b[i] * i;
+        printf("%d\\n", sum);
+      }`;
+    const path = join(folderWith({ "sum.c": source }), "sum.c");
+    expect(await runC("riscv64", [path, "-O2", "--features", "+v"])).toEqual(await runOnHost([path]));
+  });
+
+  test("testgen covers every instruction, and QEMU agrees", async () => {
+    const target = simulatedTarget(await targetNamed("riscv64", new Diagnostics()));
+    const except = await qemuFaults("riscv64", true);
+    const only = target.machineCode.forms.flatMap(({ name }) =>
+      name[0] === "v" && !except.includes(name) ? name : [],
+    );
+    const tests = await generatePrograms(
+      { target: "riscv64", features: "+v", only, cases: 5, sequences: 0 },
+      new Diagnostics(),
+    );
+    expect(tests.covered).toEqual(only);
+    const features = featuresOf(target, "+v");
+    const executables = [...tests.programs].map(
+      ([file, text]) => [file, executableFrom(target, features, text)] as const,
+    );
+    expect(await failuresUnderQemu("riscv64-vector", executables)).toEqual([]);
+  });
+});
