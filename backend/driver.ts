@@ -13,7 +13,7 @@ export interface PassOptions {
   /** Further passes to register. The spec, or `runPasses`, says whether they run. */
   readonly plugIns?: readonly Pass[];
   readonly disable?: readonly string[];
-  /** Each as in `schedule.window=8`. */
+  /** Each as in `schedule.share=8`. */
   readonly passOptions?: readonly string[];
   /** By default, machine IR goes on from where it says that it stopped. */
   readonly startAfter?: string;
@@ -73,7 +73,7 @@ function furthest(pipeline: readonly Step[], names: readonly string[]): string {
 function settingOf(text: string): PipelineEdit {
   const [, name, key, value] =
     /^([^.]+)\.([\w-]+)=(\d{1,9})$/.exec(text) ??
-    fail(undefined, `expected a setting such as schedule.window=8, found '${text}'`);
+    fail(undefined, `expected a setting such as schedule.share=8, found '${text}'`);
   return { action: "configure", name, plugIn: false, options: [[key, Number(value)]] };
 }
 

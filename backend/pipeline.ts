@@ -30,6 +30,7 @@ import { insertNoOps } from "./passes/insert-no-ops.ts";
 import { countLoops } from "./passes/count-loops.ts";
 import { removeDead } from "./passes/remove-dead.ts";
 import { updateBases } from "./passes/update-bases.ts";
+import { reschedule } from "./passes/reschedule.ts";
 
 /** The passes that run unless a spec says otherwise, and the points at which it may add others. */
 const STANDARD: readonly (Pass | Point)[] = [
@@ -58,6 +59,7 @@ const STANDARD: readonly (Pass | Point)[] = [
   settleJumps,
   expandPseudos,
   peepholes,
+  reschedule,
   "before-emission",
   fillDelaySlots,
   insertNoOps,

@@ -7,10 +7,13 @@ import { codeQuality, compileCost, generationCost } from "./compiler.ts";
 import { machineCodeCost } from "./machine-code.ts";
 import type { Options, Section } from "./measure.ts";
 import { proofCost, simulationSpeed } from "./oracle.ts";
+import { delaySlots, schedulingGain } from "./timing.ts";
 
 const SECTIONS: Readonly<Record<string, Section>> = {
   compile: compileCost,
   code: codeQuality,
+  schedule: schedulingGain,
+  slots: delaySlots,
   gen: generationCost,
   tools: machineCodeCost,
   run: simulationSpeed,

@@ -30,7 +30,7 @@ export function withPassFlags(command: Command): Command {
     .option("--start-after <pass>", "take machine IR on from there; by default, from where it stopped")
     .option("--run-pass <pass>", "run only this pass, and write machine IR", collect)
     .option("--disable-pass <pass>", "leave a pass out", collect)
-    .option("--pass-option <setting>", "as in schedule.window=8", collect)
+    .option("--pass-option <setting>", "as in schedule.share=8", collect)
     .option("--print-after <pass>", "print machine IR after a pass, 'read' or 'all'", collect)
     .option("--time-passes", "print how long each pass took")
     .option("--html <file>", "write a page that shows a function after every pass")

@@ -2,10 +2,22 @@
 import type { Context } from "../context.ts";
 import { Flag } from "../mir/flags.ts";
 import type { MachineFunction } from "../mir/function.ts";
-import { blockOf, isRegister, isSmall, NO_BLOCK, NO_INST, payloadOf, registerOf } from "../mir/operand.ts";
+import {
+  blockOf,
+  ENTRY,
+  isRegister,
+  isSlot,
+  isSmall,
+  isSymbol,
+  NO_BLOCK,
+  NO_INST,
+  type Operand,
+  payloadOf,
+  registerOf,
+} from "../mir/operand.ts";
 import type { Block, Inst, Register } from "../mir/operand.ts";
 import { Trait, type InstructionInfo } from "../target/compiler.ts";
-import { FIRST_TARGET_OPCODE } from "../target/operations.ts";
+import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
 import { blockOperandIndex } from "./graph.ts";
 
 const MEMORY = Trait.Loads | Trait.Stores;
@@ -55,7 +67,7 @@ export class Dependence {
 
   /** Whether two instructions must keep their order. */
   conflict(a: Inst, b: Inst): boolean {
-    return this.disturbs(a, b) || this.disturbs(b, a) || this.shareMemory(a, b);
+    return this.disturbs(a, b) || this.disturbs(b, a) || shareMemory(this.context, a, b);
   }
 
   /**
@@ -67,6 +79,20 @@ export class Dependence {
     return (
       this.context.subtarget.files.maskOfRegister[register] === 0 || this.search(register, block, following)
     );
+  }
+
+  /** Whether `inst` may run although control then goes to `block`, which does not need it. */
+  isHarmless(inst: Inst, block: Block, following: Int32Array): boolean {
+    const { traits } = this.info(inst);
+    const flags = this.fn.flags(inst);
+    // The frame can always be read.
+    if (
+      traits & (Trait.Stores | Trait.RaisesFlags) ||
+      flags & Flag.Framing ||
+      (traits & Trait.Loads && !(flags & Flag.Apart))
+    )
+      return false;
+    return !this.someWritten(inst, (register) => this.isLive(register, block, following));
   }
 
   private mentions(
@@ -96,22 +122,6 @@ export class Dependence {
         this.writes(other, register) ||
         (register === stackPointer && (this.info(other).traits & MEMORY) !== 0),
     );
-  }
-
-  private shareMemory(a: Inst, b: Inst): boolean {
-    const { fn } = this;
-    const first = this.info(a);
-    const second = this.info(b);
-    if (!(first.traits & MEMORY) || !(second.traits & MEMORY)) return false;
-    if (fn.flags(a) & fn.flags(b) & Flag.Volatile) return true;
-    if (!((first.traits | second.traits) & Trait.Stores)) return false;
-    if (first.accessBytes === 0 || second.accessBytes === 0) return true;
-    const offsetA = fn.operand(a, first.offset);
-    const offsetB = fn.operand(b, second.offset);
-    if (fn.operand(a, first.base) !== fn.operand(b, second.base) || !isSmall(offsetA) || !isSmall(offsetB))
-      return true;
-    const distance = payloadOf(offsetB) - payloadOf(offsetA);
-    return distance < first.accessBytes && -distance < second.accessBytes;
   }
 
   private search(register: Register, start: Block, following: Int32Array): boolean {
@@ -163,4 +173,64 @@ export class Dependence {
     const { files } = this.context.subtarget;
     return (files.preserved[files.fileOfRegister[register]] & files.maskOfRegister[register]) !== 0;
   }
+}
+
+/** Whether two instructions access memory in ways that must keep their order, given that a base they share has not changed. */
+export function shareMemory(context: Context, a: Inst, b: Inst): boolean {
+  const { fn, subtarget } = context;
+  const first = subtarget.info(fn.opcode(a));
+  const second = subtarget.info(fn.opcode(b));
+  if (!(first.traits & MEMORY) || !(second.traits & MEMORY)) return false;
+  if ((fn.flags(a) | fn.flags(b)) & Flag.Volatile) return true;
+  if (!((first.traits | second.traits) & Trait.Stores)) return false;
+  if (
+    fn.flags(a) & Flag.Apart ? avoidsSpills(context, b) : fn.flags(b) & Flag.Apart && avoidsSpills(context, a)
+  )
+    return false;
+  if (first.accessBytes === 0 || second.accessBytes === 0) return true;
+  const baseA = fn.operand(a, first.base);
+  const baseB = fn.operand(b, second.base);
+  const offsetA = fn.operand(a, first.offset);
+  const offsetB = fn.operand(b, second.offset);
+  if ((isLocal(fn, baseA) && isOutside(context, baseB)) || (isLocal(fn, baseB) && isOutside(context, baseA)))
+    return false;
+  if (!isSmall(offsetA) || !isSmall(offsetB)) return true;
+  let distance = payloadOf(offsetB) - payloadOf(offsetA);
+  if (isSlot(baseA) && isSlot(baseB)) {
+    const { literals, slots } = fn;
+    const [slotA, slotB] = [literals.slotOf(baseA), literals.slotOf(baseB)];
+    // The convention may give one place two slots.
+    if (slotA !== slotB) return slots[slotA].fixed && slots[slotB].fixed;
+    distance += literals.offsetOf(baseB) - literals.offsetOf(baseA);
+  } else if (baseA !== baseB) return true;
+  return distance < first.accessBytes && -distance < second.accessBytes;
+}
+
+/** An instruction into which a reload has been folded reaches it as any spill does. */
+function avoidsSpills({ fn, subtarget, frame }: Context, inst: Inst): boolean {
+  const { base, accessBytes } = subtarget.info(fn.opcode(inst));
+  if (accessBytes === 0 || fn.flags(inst) & Flag.Apart) return false;
+  const register = registerOf(fn.operand(inst, base));
+  return (
+    register !== subtarget.abi.stackPointer &&
+    !(frame.dynamic && register === subtarget.abi.framePointer) &&
+    register !== subtarget.abi.scratch
+  );
+}
+
+function isLocal(fn: MachineFunction, address: Operand): boolean {
+  return isSlot(address) && !fn.slots[fn.literals.slotOf(address)].fixed;
+}
+
+/** Whether an address was fixed before the function's frame was there. */
+function isOutside({ fn, subtarget }: Context, address: Operand): boolean {
+  const inst = fn.definition(address);
+  if (inst === NO_INST) return isSymbol(address);
+  if (fn.opcode(inst) !== Op.Copy || fn.parent(inst) !== ENTRY || !isRegister(fn.operand(inst, 1)))
+    return false;
+  if (!subtarget.abi.arguments.some(({ registers }) => registers.includes(registerOf(fn.operand(inst, 1)))))
+    return false;
+  let first = inst;
+  while (first !== NO_INST && fn.opcode(first) === Op.Copy) first = fn.previous(first);
+  return first === NO_INST;
 }

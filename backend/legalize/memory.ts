@@ -201,7 +201,7 @@ export function moveBlock(
   const fetch = ({ type, at }: Piece): Operand =>
     op === Op.MemSet
       ? to.truncate(type, word, filling)
-      : load(to, type, to.offset(source, at), flagsAtOffset(flags, at));
+      : load(to, type, to.offset(source, at), flagsAtOffset(flags, at) | (at > 0 ? Flag.Piece : Flag.None));
   // Overlapping blocks must be read in full first; otherwise one register at a time will do.
   const fetched = op === Op.MemMove ? pieces.map(fetch) : undefined;
   for (const [index, piece] of pieces.entries()) {

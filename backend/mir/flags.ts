@@ -38,9 +38,9 @@ export enum Flag {
   Incomplete = 1 << 23,
   /** A step of a branch: it may depend on flags that the instruction before it set, so nothing may come between. */
   Glued = 1 << 24,
-  /** Copy: its two values are not to be coalesced. */
+  /** Copy: its two values are not to be coalesced. After `expand`, a spill or a save, which no pointer reaches. */
   Apart = 1 << 25,
-  /** Parameter, Argument and Result: it is a piece of an aggregate. */
+  /** Parameter, Argument and Result: it is a piece of an aggregate. Load: a later piece of a block that is being copied. */
   Piece = 1 << 26,
   /** After `expand`: it is a step of a jump after which control never goes on; of a call or a return. */
   Jumping = 1 << 27,

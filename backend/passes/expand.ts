@@ -5,7 +5,7 @@
 import { Analysis } from "../analysis/flow.ts";
 import type { Pass } from "../pass.ts";
 import type { MachineFunction } from "../mir/function.ts";
-import { isRegister, NO_INST, type Inst } from "../mir/operand.ts";
+import { type Inst, isRegister, isSlot, NO_INST } from "../mir/operand.ts";
 import { Expander } from "../select/expander.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
 import { Flag, FRAMING_BITS } from "../mir/flags.ts";
@@ -25,6 +25,8 @@ export const expand: Pass = {
           const next = fn.next(inst);
           const opcode = fn.opcode(inst);
           if (opcode >= Op.Call && opcode <= Op.Return) fn.setFlags(inst, transferFlags(opcode));
+          if ((opcode === Op.Load || opcode === Op.Store) && isSlot(fn.operand(inst, 1)))
+            fn.setFlags(inst, fn.flags(inst) | Flag.Apart);
           const isFraming = (fn.flags(inst) & Flag.Framing) !== 0;
           const previous = fn.previous(inst);
           if (opcode === Op.JumpIndirect) expander.expand(leaveTargets(fn, inst));

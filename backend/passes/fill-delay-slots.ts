@@ -4,17 +4,17 @@
  */
 import { Dependence } from "../analysis/dependence.ts";
 import { blockOperandIndex } from "../analysis/graph.ts";
-import { filled, withRoom } from "../columns.ts";
 import type { Context } from "../context.ts";
 import type { Pass } from "../pass.ts";
 import { Cursor } from "../mir/cursor.ts";
 import { CERTAIN, Flag } from "../mir/flags.ts";
-import { NO_LABEL, type MachineFunction } from "../mir/function.ts";
-import { blockOf, blockOperand, isBlock, NO_BLOCK, NO_INST, type Block, type Inst } from "../mir/operand.ts";
+import { type MachineFunction } from "../mir/function.ts";
+import { blockOf, blockOperand, NO_BLOCK, NO_INST, type Block, type Inst } from "../mir/operand.ts";
 import { Splitter } from "../mir/splitter.ts";
 import { Trait } from "../target/compiler.ts";
 import { FIRST_TARGET_OPCODE } from "../target/operations.ts";
 import { isInstant } from "../target/timing.ts";
+import { FallThrough } from "../analysis/fall-through.ts";
 
 export const fillDelaySlots: Pass = {
   name: "fill-delay-slots",
@@ -34,9 +34,7 @@ class Filler {
   private readonly cursor: Cursor;
   private readonly dependence: Dependence;
   private readonly splitter: Splitter;
-  /** By block: the one that it falls through to, and the ways into it. */
-  private following = new Int32Array(0);
-  private entrances = new Int32Array(0);
+  private readonly paths = new FallThrough();
   /** The blocks that hold one instruction which slots repeat. */
   private readonly heads = new Set<Block>();
 
@@ -51,35 +49,22 @@ class Filler {
   }
 
   run(): void {
-    const branches = this.survey();
+    this.heads.clear();
+    this.paths.compute(this.context);
+    const branches = this.emptySlots();
     for (const branch of branches.filter((each) => !this.fromBefore(each))) this.fromAfter(branch);
     this.splitter.finish();
   }
 
-  /** Returns the branches whose slots are empty. */
-  private survey(): Inst[] {
+  private emptySlots(): Inst[] {
     const { fn } = this;
-    const { layout } = fn;
     const branches: Inst[] = [];
-    this.heads.clear();
-    this.following = filled(this.following, fn.blockCount, NO_BLOCK);
-    this.entrances = filled(this.entrances, fn.blockCount, 0);
-    this.entrances[layout.at(0)]++;
-    for (let b = 0; b < layout.length; b++) {
-      const block = layout.at(b);
-      let falls = b + 1 < layout.length;
-      if (fn.label(block) !== NO_LABEL) this.entrances[block]++;
-      for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) {
-        const traits =
-          fn.opcode(inst) < FIRST_TARGET_OPCODE ? Trait.Branches : this.dependence.info(inst).traits;
-        if (!(traits & Trait.Branches)) continue;
-        for (let i = 0; i < fn.operandCount(inst); i++)
-          if (isBlock(fn.operand(inst, i))) this.entrances[blockOf(fn.operand(inst, i))]++;
-        if (traits & Trait.Barrier || fn.flags(inst) & Flag.Jumping || fn.opcode(inst) < FIRST_TARGET_OPCODE)
-          falls = false;
-        if (traits & Trait.Delayed && !hasSlot(fn, inst)) branches.push(inst);
+    for (let b = 0; b < fn.layout.length; b++) {
+      for (let inst = fn.first(fn.layout.at(b)); inst !== NO_INST; inst = fn.next(inst)) {
+        const isDelayed =
+          fn.opcode(inst) >= FIRST_TARGET_OPCODE && this.dependence.info(inst).traits & Trait.Delayed;
+        if (isDelayed && !hasSlot(fn, inst)) branches.push(inst);
       }
-      if (falls) this.entrances[(this.following[block] = layout.at(b + 1))]++;
     }
     return branches;
   }
@@ -104,7 +89,7 @@ class Filler {
     if (fn.flags(branch) & Flag.Jumping) return this.fromTarget(branch, index, NO_BLOCK);
     // What follows the branch in its block is where it goes on.
     if (fn.next(branch) !== NO_INST) this.split(fn.parent(branch), fn.next(branch));
-    const next = this.following[fn.parent(branch)] as Block;
+    const next = this.paths.following[fn.parent(branch)] as Block;
     if (next === NO_BLOCK || next === target) return false;
     const isLikely = (fn.flags(branch) & (CERTAIN - 1)) > CERTAIN / 2;
     return (
@@ -117,7 +102,7 @@ class Filler {
   /** Takes an instruction of a block that only this branch leads to. `other` is where else it may lead. */
   private fromOwn(branch: Inst, block: Block, other: Block): boolean {
     const { fn, dependence } = this;
-    if (this.entrances[block] !== 1 || this.heads.has(block)) return false;
+    if (this.paths.entrances[block] !== 1 || this.heads.has(block)) return false;
     let inst = fn.first(block);
     for (let left = this.window; left > 0 && this.mayPass(inst); left--, inst = fn.next(inst)) {
       if (!this.isHarmless(inst, branch, other)) continue;
@@ -137,22 +122,17 @@ class Filler {
     if (!this.mayPass(first) || !this.isHarmless(first, branch, other)) return false;
     if (!this.heads.has(target)) this.split(target, fn.next(first));
     this.heads.add(target);
-    const rest = this.following[target] as Block;
-    this.entrances[rest]++;
+    const rest = this.paths.following[target] as Block;
+    this.paths.entrances[rest]++;
     fn.setOperand(branch, index, blockOperand(rest));
     this.cursor.moveAfter(branch);
     fn.setFlags(this.cursor.repeat(first), fn.flags(first) | Flag.InSlot);
-    if (--this.entrances[target] === 0) fn.remove(first);
+    if (--this.paths.entrances[target] === 0) fn.remove(first);
     return true;
   }
 
   private split(block: Block, first: Inst): void {
-    const rest = this.splitter.split(block, first);
-    this.following = withRoom(this.following, rest + 1);
-    this.entrances = withRoom(this.entrances, rest + 1);
-    this.following[rest] = this.following[block];
-    this.following[block] = rest;
-    this.entrances[rest] = 1;
+    this.paths.split(block, this.splitter.split(block, first));
   }
 
   private mayPass(inst: Inst): boolean {
@@ -185,13 +165,7 @@ class Filler {
       )
     )
       return false;
-    if (other === NO_BLOCK) return true;
-    if (
-      dependence.info(inst).traits & (Trait.Loads | Trait.Stores | Trait.RaisesFlags) ||
-      this.fn.flags(inst) & Flag.Framing
-    )
-      return false;
-    return !dependence.someWritten(inst, (register) => dependence.isLive(register, other, this.following));
+    return other === NO_BLOCK || dependence.isHarmless(inst, other, this.paths.following);
   }
 
   private move(inst: Inst, branch: Inst): true {

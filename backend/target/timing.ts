@@ -25,12 +25,18 @@ export interface ItineraryInfo {
   readonly issueWidth: number;
   /** Without them nothing waits, and an instruction that comes too soon reads an old value. */
   readonly interlocks: boolean;
+  readonly outOfOrder: boolean;
   readonly units: readonly string[];
   /** By opcode, less `FIRST_TARGET_OPCODE`. */
   readonly timings: readonly (Timing | undefined)[];
 }
 
 export const UNTIMED: Timing = { id: -1, latency: 1, stages: [], operands: [], bypasses: [] };
+
+/** Whether a CPU issues several instructions at once, but only those that it is given in a row. Order then matters everywhere. */
+export function isWide({ issueWidth, outOfOrder }: ItineraryInfo): boolean {
+  return issueWidth > 1 && !outOfOrder;
+}
 
 /** Whether nothing is left of an instruction in the cycle after it. */
 export function isInstant({ latency, stages, operands }: Timing): boolean {

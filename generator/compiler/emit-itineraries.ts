@@ -60,6 +60,7 @@ function codeFor(
     `cpus: [${cpus.join(", ")}],`,
     `issueWidth: ${itinerary.issueWidth},`,
     `interlocks: ${itinerary.interlocks},`,
+    `outOfOrder: ${itinerary.outOfOrder},`,
     `units: [${itinerary.units.map((unit) => JSON.stringify(unit)).join(", ")}],`,
     "timings: [",
     ...indented(rows),

@@ -375,6 +375,7 @@ export interface Property extends Named {
 export interface Itinerary extends Named {
   readonly issueWidth: number;
   readonly interlocks: boolean;
+  readonly outOfOrder: boolean;
   /** A result of the class `from` reaches an instruction of the class `to` after `latency` cycles. */
   readonly bypasses: readonly { readonly from: string; readonly to: string; readonly latency: number }[];
   readonly units: readonly string[];

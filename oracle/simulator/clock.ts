@@ -50,7 +50,9 @@ export class Clock {
     for (let i = 0; i < reads.length; i += 2)
       ready = Math.max(ready, pipeline.readable(reads[i], timing, reads[i + 1]));
     const cycle = this.itinerary.interlocks ? pipeline.earliest(timing, ready) : this.cycles;
-    this.stalls += Math.max(cycle - this.cycles, 0);
+    const stalls = Math.max(cycle - this.cycles, 0);
+    this.stalls += stalls;
+    instruction.stalls += stalls;
     this.isEmpty = false;
     pipeline.issue(timing, cycle);
     for (let i = 0; i < writes.length; i += 2) pipeline.write(writes[i], timing, writes[i + 1]);

@@ -22,6 +22,8 @@ export class Instruction {
   readonly continues: boolean;
   /** How often it was interpreted, up to the last time that its record was read. */
   count = 0;
+  /** The cycles in which nothing issued because it had to wait. */
+  stalls = 0;
   careful = false;
   /** What the clock has found out about it. */
   timed: Timed | undefined = undefined;

@@ -3,6 +3,7 @@ import { loadInteger, readable } from "../../backend/object/bytes.ts";
 import { disassembleAt } from "./decode.ts";
 import type { Machine, Retired } from "./machine.ts";
 import { hex } from "./stop.ts";
+import type { Instruction } from "./instruction.ts";
 
 const SHOWN_INSTRUCTIONS = 8;
 
@@ -28,34 +29,47 @@ export interface Statistics {
   /** The largest count first. */
   readonly byInstruction: readonly (readonly [name: string, count: number])[];
   readonly byFunction: readonly (readonly [name: string, count: number])[];
+  readonly stallsByFunction: readonly (readonly [name: string, count: number])[];
 }
 
 export function statisticsOf(machine: Machine): Statistics {
   const { forms } = machine.cpu.target.machineCode;
   const { clock } = machine;
+  const functionOf = ({ address }: Instruction): string =>
+    readable(machine.symbols.around(address)?.name ?? "(no symbol)");
   const executed = machine.executed().filter(({ count }) => count > 0);
-  const tally = (nameOf: (instruction: (typeof executed)[number]) => string): [string, number][] => {
+  const tally = (
+    nameOf: (instruction: Instruction) => string,
+    key: "count" | "stalls" = "count",
+  ): [string, number][] => {
     const counts = new Map<string, number>();
     for (const instruction of executed) {
       const name = nameOf(instruction);
-      counts.set(name, (counts.get(name) ?? 0) + instruction.count);
+      counts.set(name, (counts.get(name) ?? 0) + instruction[key]);
     }
-    return [...counts].sort(([a, x], [b, y]) => y - x || (a < b ? -1 : 1));
+    return [...counts].filter(([, count]) => count > 0).sort(([a, x], [b, y]) => y - x || (a < b ? -1 : 1));
   };
   return {
     total: executed.reduce((sum, { count }) => sum + count, 0),
     timing: clock && { itinerary: clock.itinerary.name, cycles: clock.cycles, stalls: clock.stalls },
     byInstruction: tally(({ form }) => forms[form].name),
-    byFunction: tally(({ address }) => readable(machine.symbols.around(address)?.name ?? "(no symbol)")),
+    byFunction: tally(functionOf),
+    stallsByFunction: tally(functionOf, "stalls"),
   };
 }
 
-export function formatStatistics({ total, timing, byInstruction, byFunction }: Statistics): string {
+export function formatStatistics({
+  total,
+  timing,
+  byInstruction,
+  byFunction,
+  stallsByFunction,
+}: Statistics): string {
   const width = String(total).length;
-  const rows = (counts: Statistics["byFunction"]): string[] =>
+  const rows = (counts: Statistics["byFunction"], whole = total): string[] =>
     counts.map(
       ([name, count]) =>
-        `  ${String(count).padStart(width)} ${((100 * count) / total).toFixed(1).padStart(5)}%  ${name}`,
+        `  ${String(count).padStart(width)} ${((100 * count) / whole).toFixed(1).padStart(5)}%  ${name}`,
     );
   return [
     `${total} instructions executed`,
@@ -66,6 +80,9 @@ export function formatStatistics({ total, timing, byInstruction, byFunction }: S
     ...rows(byInstruction),
     "by function:",
     ...rows(byFunction),
+    ...(stallsByFunction.length > 0
+      ? ["stalls by function:", ...rows(stallsByFunction, timing?.stalls)]
+      : []),
   ].join("\n");
 }
 

@@ -22,6 +22,7 @@ cpus:
 itineraries:
   out-of-order:
     issueWidth: 4
+    outOfOrder: true
     units: [alu0, alu1, alu2, alu3, load0, load1, store, divider]
     classes:
       alu:      { stages: [{ cycles: 1,  units: [alu0, alu1, alu2, alu3] }], latency: 1 }
