@@ -41,7 +41,7 @@ export async function targetNamed(spec: string, diagnostics: Diagnostics): Promi
 export function targetForTriple(triple: string | undefined, span?: Span): Target {
   const architecture = triple?.split("-")[0] ?? "";
   return shippedTarget(
-    ({ triples }) => triples.includes(architecture),
+    ({ triples, standIn }) => !standIn && triples.includes(architecture),
     triple ? `no shipped target compiles for '${triple}'` : "the input names no target",
     span,
   );

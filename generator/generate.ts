@@ -41,6 +41,7 @@ export async function generate(spec: string, diagnostics: Diagnostics): Promise<
     name: model.name,
     family: model.family,
     triples: model.triples,
+    standIn: model.standIn,
     architecture: architectureOf(
       String(model.elf.attributes?.tags.find(({ features }) => features.length > 0)?.value ?? ""),
     ),

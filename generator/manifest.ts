@@ -16,6 +16,8 @@ export interface Manifest {
   /** Whether its folder declares other targets too. */
   readonly family: boolean;
   readonly triples: readonly string[];
+  /** Whether they are borrowed from another CPU. */
+  readonly standIn: boolean;
   /** What the build attribute that lists its features starts with; "" if it has none. */
   readonly architecture: string;
   readonly elf: { readonly machine: number; readonly bits: number; readonly bigEndian: boolean };

@@ -19,6 +19,10 @@ describe.skipIf(lacks("clang"))("the runtime", () => {
     [BIG, 15, 3000, []],
     ["tiny", 1 + 8, 500, []],
     ["tiny", 2, 500, []],
+    ["msp430", 1 + 8, 300, []],
+    ["msp430", 2, 300, []],
+    ["lc3", 1, 30, []],
+    ["lc3", 2, 30, []],
   ] as const)("on %s, computes parts %i of the arithmetic bit for bit", async (name, part, rounds, more) => {
     const args = [source("arithmetic.c"), `-DPART=${part}`, `-DROUNDS=${rounds}`, ...EXACTLY];
     const [ours, host] = await Promise.all([runC(TARGETS[name], [...args, ...more]), runOnHost(args)]);
@@ -29,6 +33,8 @@ describe.skipIf(lacks("clang"))("the runtime", () => {
   test.each([
     ["riscv64", 3],
     [BIG, 3],
+    ["x86-64", 3],
+    ["lc3", 1],
     ["tiny", 1],
     ["tiny", 2],
   ] as const)("on %s, has parts %i of a C library like the host's", async (name, part) => {
@@ -61,6 +67,9 @@ describe.skipIf(lacks("clang"))("the runtime", () => {
     ["riscv64", "-d"],
     [BIG, ""],
     ["tiny", ""],
+    ["lc3", ""],
+    ["msp430", ""],
+    ["x86-64", ""],
   ] as const)("on %s %s, is complete, and nothing in it reaches itself", async (name, features) => {
     const diagnostics = new Diagnostics();
     if (TARGETS[name] !== name) await succeed([...ISAFORGE, "gen", TARGETS[name]]);

@@ -52,8 +52,10 @@ export class Probe {
     const named = new Set<number>();
     for (const form of this.encoded) {
       const { reads = [], writes = [] } = this.cpu.behaviourOf(form) ?? {};
-      for (const node of [...reads, ...writes]) if (node.kind === "register") named.add(registers.idOf(node.name));
-      for (const { members } of this.forms[form].operands) members?.forEach((member, id) => member && named.add(id));
+      for (const node of [...reads, ...writes])
+        if (node.kind === "register") named.add(registers.idOf(node.name));
+      for (const { members } of this.forms[form].operands)
+        members?.forEach((member, id) => member && named.add(id));
     }
     const widestFirst = [...named].sort((a, b) => registers.all[b].bits - registers.all[a].bits);
     return registers.all.map(({ whole, offset, bits }) => {

@@ -98,6 +98,11 @@ assembly: { comment: ";", nop: nop(), data: { .fill: 2 } }
 memory:
   ram: { start: 0x200, size: 0xfc00 }
 ports: { console: 0xfe06, exit: 0xfffe }
+
+examples:
+  - { text: "add r1, r2, #-1", bytes: bf 12, before: { r2: 0 }, after: { r1: 0xffff, n: 1 } }
+  - { text: "ldr r0, r6, #3",  bytes: 83 61, before: { r6: 0x4000, "mem16[0x4003]": 7 }, after: { r0: 7 } }
+  - { text: "jsrr r2",         bytes: 80 40, before: { pc: 0x3000, r2: 0x3101 }, after: { pc: 0x3101, r7: 0x3001 } }
 ---
 each:
   - { name: n,  code: 4, test: n }

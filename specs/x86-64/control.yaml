@@ -68,3 +68,8 @@ aliases:
   - { syntax: "jnz {to}",  means: "jne(to)",  print: false }
   - { syntax: "jc {to}",   means: "jb(to)",   print: false }
   - { syntax: "jnc {to}",  means: "jae(to)",  print: false }
+examples:
+  - { text: "retq",          bytes: c3,       before: { rsp: 0x1000, "mem64[0x1000]": 0x2000 }, after: { pc: 0x2000, rsp: 0x1008 } }
+  - { text: "callq *8(%rax)", bytes: ff 50 08, before: { pc: 0x100, rsp: 0x1000, rax: 0x2000, "mem64[0x2008]": 0x3000 }, after: { pc: 0x3000, rsp: 0xff8, "mem64[0xff8]": 0x103 } }
+  - { text: "jmpq *2(%rip)", bytes: ff 25 02 00 00 00, before: { pc: 0x100, "mem64[0x108]": 0x3000 }, after: { pc: 0x3000 } }
+  - { text: "leave",         bytes: c9,       before: { rbp: 0x1000, "mem64[0x1000]": 7 }, after: { rsp: 0x1008, rbp: 7 } }

@@ -39,3 +39,9 @@ patterns:
   - { match: "fle(memf80[a], mem[b])",        with: *inputs, emit: "st0 = fldt(a); st0 = fldt(b); fucompi(); fstp(); setae()" }
   - { match: "funordered(memf80[a], mem[b])", with: *inputs, emit: "st0 = fldt(a); st0 = fldt(b); fucompi(); fstp(); setp()" }
   - { match: "feq(memf80[a], mem[b])",        with: *inputs, emit: "st0 = fldt(a); st0 = fldt(b); fucompi(); fstp(); let ordered = setnp(); and8rr(ordered, sete())" }
+examples:
+  - { text: "fldl 8(%rax)",         bytes: dd 40 08, before: { rax: 0x1000, "mem64[0x1008]": 0x3ff8000000000000, st0: 5 }, after: { st0: 0x3fffc000000000000000, st1: 5 } }
+  - { text: "fsubrp %st, %st(1)",   bytes: de e9,    before: { st1: 0x4000c000000000000000, st0: 0x3fff8000000000000000 }, after: { st0: 0x40008000000000000000, st1: 0 } }
+  - { text: "fstps (%rax)",         bytes: d9 18,    before: { rax: 0x1000, st0: 0x3fffc000000000000000, st1: 5 }, after: { "mem32[0x1000]": 0x3fc00000, st0: 5, st1: 0 } }
+  - { text: "fstpl (%rax)",         bytes: dd 18,    before: { rax: 0x1000, st0: 0x3fffc000000000000000 }, after: { "mem64[0x1000]": 0x3ff8000000000000, st0: 0 } }
+  - { text: "fstpt (%rax)",         bytes: db 38,    before: { rax: 0x1000, st0: 0x3fffc000000000000000 }, after: { "mem64[0x1000]": 0xc000000000000000, "mem16[0x1008]": 0x3fff, st0: 0 } }

@@ -10,6 +10,9 @@ export const STARTER = readFileSync(join(HOME, "specs/examples/starter/cpu.yaml"
 export const TARGETS = {
   riscv32: "riscv32",
   riscv64: "riscv64",
+  "x86-64": "x86-64",
+  msp430: "msp430",
+  lc3: "lc3",
   starter: folderWith({ "cpu.yaml": STARTER }),
   tiny: folderWith({ "cpu.yaml": readFileSync(join(HOME, "snapshots/tiny/tiny.yaml")) }),
   "big-endian, without multiplication": folderWith({

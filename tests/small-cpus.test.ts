@@ -1,0 +1,125 @@
+/** CPUs of the kinds that people design: narrow, addressed by words, or with prefixes and skips. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { runC, runOnHost } from "./support/c.ts";
+
+import { smallCases } from "./support/programs.ts";
+import { folderWith } from "./support/spec.ts";
+import { execute, HOME, ISAFORGE, lacks, succeed, tool } from "./support/tools.ts";
+
+const AWKWARD = join(HOME, "tests/features/bytes-and-tables.c");
+const PROGRAMS = [...smallCases().map(({ sources }) => sources[0]), AWKWARD];
+
+/** A copy, so that nothing is generated in the checkout. */
+function specFrom(name) {
+  const text = readFileSync(join(HOME, "tests/specs", name, `${name}.yaml`), "utf8");
+  return folderWith({
+    "spec.yaml": text.replace(
+      /^extend: .*/m,
+      `extend: ${JSON.stringify(join(HOME, "specs/examples/starter"))}`,
+    ),
+  });
+}
+
+async function built(source, target, ...options) {
+  const program = join(folderWith({}), "program");
+  await succeed([
+    ...ISAFORGE,
+    "cc",
+    "--clang",
+    tool("clang"),
+    source,
+    "--target",
+    target,
+    "-o",
+    program,
+    ...options,
+  ]);
+  return program;
+}
+
+/** An LC-3 as its textbook describes it, sharing nothing with the spec. */
+function runLc3(image, origin, entry) {
+  const memory = new Uint16Array(65536);
+  memory.set(new Uint16Array(new Uint8Array(image).buffer), origin);
+  const r = new Uint16Array(8);
+  let [pc, codes, stdout] = [entry, 2, ""];
+  for (let steps = 0; steps < 2e9; steps++) {
+    const word = memory[pc];
+    pc = (pc + 1) & 0xffff;
+    const [op, d, a] = [word >> 12, (word >> 9) & 7, (word >> 6) & 7];
+    const b = word & 32 ? (word << 27) >> 27 : r[word & 7];
+    const [near, based] = [(pc + ((word << 23) >> 23)) & 0xffff, (r[a] + ((word << 26) >> 26)) & 0xffff];
+    if (op === 0) pc = d & codes ? near : pc;
+    else if (op === 4) [r[7], pc] = [pc, word & 0x800 ? (pc + ((word << 21) >> 21)) & 0xffff : r[a]];
+    else if (op === 12) pc = r[a];
+    else if (op === 7 && based === 0xfffe) return { status: r[d] & 0xff, stdout };
+    else if (op === 7 && based === 0xfe06) stdout += String.fromCharCode(r[d]);
+    else if (op === 7) memory[based] = r[d];
+    else {
+      r[d] = op === 1 ? r[a] + b : op === 5 ? r[a] & b : op === 9 ? ~r[a] : memory[op === 2 ? near : based];
+      codes = r[d] === 0 ? 2 : r[d] >> 15 ? 4 : 1;
+      if (![1, 2, 5, 6, 9].includes(op)) throw new Error(`opcode ${op} at ${pc - 1}`);
+    }
+  }
+}
+
+describe.skipIf(lacks("clang"))("from C", async () => {
+  const expected = await runOnHost([AWKWARD, "-w"]);
+
+  test.each([
+    ["msp430", "-O0"],
+    ["msp430", "-Os"],
+    ["lc3", "-O0"],
+    ["lc3", "-O2"],
+  ])("bytes, function pointers and jump tables work on %s at %s", async (target, level) => {
+    expect(expected.stdout).toContain("wwOrD");
+    expect(await runC(target, [AWKWARD, "-w", level])).toEqual(expected);
+  });
+
+  test.skipIf(lacks("mspdebug")).each(PROGRAMS)("%s runs on msp430 under mspdebug", async (source) => {
+    const commands = [
+      "simio add console out",
+      "simio config out base 0xf0",
+      `prog ${await built(source, "msp430", "-w")}`,
+    ];
+    const log = await succeed([
+      tool("mspdebug"),
+      "-q",
+      "sim",
+      ...commands,
+      "set pc _start",
+      "setbreak __exit",
+      "run",
+    ]);
+    expect(log).toMatch(/^__exit:/m);
+    expect(log).toContain(`(R12: 0000${source === AWKWARD ? 3 : 0})`);
+    if (source === AWKWARD) expect(log).toContain(expected.stdout.split("\n")[0]);
+  });
+
+  test.skipIf(lacks("llvm-nm")).each(PROGRAMS)(
+    "%s runs on an LC-3 that knows nothing of the spec",
+    async (source) => {
+      const symbols = await succeed([tool("llvm-nm"), await built(source, "lc3", "-w")]);
+      const entry = parseInt(/^(\w+) T _start$/m.exec(symbols)[1], 16) / 2;
+      const image = readFileSync(await built(source, "lc3", "-w", "--format", "bin"));
+      expect(runLc3(image, 0x200, entry)).toEqual(
+        source === AWKWARD ? { status: 3, stdout: expected.stdout } : { status: 0, stdout: "" },
+      );
+    },
+  );
+
+  test.each([
+    ["prefix", /imm\t\d+\n\t(addi|ori)\t/],
+    ["skip", /skip\w+\t.*\n\tjmp\t/],
+  ])("a CPU with %s instructions uses them, runs C and is proved", async (name, used) => {
+    const target = specFrom(name);
+    expect(await runC(target, [AWKWARD, "-w"])).toEqual(expected);
+    for (const source of PROGRAMS.slice(0, -1))
+      expect(await runC(target, [source]), source).toMatchObject({ status: 0 });
+    expect(readFileSync(await built(AWKWARD, target, "-w", "-S"), "utf8")).toMatch(used);
+    const { status, stdout } = await execute([...ISAFORGE, "verify", "--target", target]);
+    expect([status, stdout]).toEqual([0, expect.stringMatching(/ 0 wrong\n$/)]);
+  });
+});
