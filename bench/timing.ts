@@ -127,7 +127,7 @@ async function hotCyclesOf(machine: Machine, executed: readonly Instruction[]): 
     .join("\n");
   const report = await succeed(
     [
-      "llvm-mca-22",
+      tool("llvm-mca"),
       "-mtriple=riscv64",
       `-mcpu=${LLVM_CPU}`,
       `-iterations=${ITERATIONS}`,

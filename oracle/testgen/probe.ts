@@ -75,6 +75,9 @@ export class Probe {
     values.forEach((value, position) =>
       setExact(instruction, position, position === relative ? BigInt(target - address) : value),
     );
+    // An operand that names a place in its region is given the target too.
+    for (const [position, { region, max, align }] of this.forms[form].operands.entries())
+      if (region) setExact(instruction, position, BigInt(target % (max + align)));
     const { composites } = this.forms[form];
     // What counts from the next instruction would differ with the encodings that an assembler picks.
     const isPlain = ({ at, kind: { encodings } }: (typeof composites)[number]): boolean =>

@@ -105,6 +105,28 @@ export function withVectors(platform: Platform, registerBits = 128): Platform {
   };
 }
 
+/** A static big-endian Linux program with glibc, which lld links whatever is asked for. */
+function bigEndian(name: string, cpu: "mips" | "powerpc", emulator: Tool, ...flags: string[]): Platform {
+  const triple = `--target=${cpu}-linux-gnu`;
+  return {
+    name,
+    target: name,
+    emulator,
+    tools: ["clang", "llc", "llvm-mc", "lld", emulator, `${cpu}-glibc`, `${cpu}-libgcc`],
+    clangFlags: () => [triple, "-fno-pic", ...flags],
+    // Some of the C library's objects ask for an executable stack.
+    linkCommand: async (objects) => [
+      tool("clang"),
+      triple,
+      "-static",
+      `--ld-path=${tool("lld")}`,
+      "-Wl,-z,execstack",
+      ...objects,
+      "-lm",
+    ],
+  };
+}
+
 /** The first two are the ones that every suite uses. */
 export const PLATFORMS: readonly Platform[] = [
   picolibc("riscv32", "rv32im", "ilp32"),
@@ -118,6 +140,8 @@ export const PLATFORMS: readonly Platform[] = [
   withVectors(glibc("riscv64")),
   host("x86-64"),
   host("x86-64-absolute", "-fno-pic"),
+  bigEndian("mips32", "mips", "qemu-mips", "-mno-abicalls"),
+  bigEndian("ppc32", "powerpc", "qemu-ppc"),
 ];
 
 export const MAIN_PLATFORMS = PLATFORMS.slice(0, 2);
