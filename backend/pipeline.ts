@@ -1,5 +1,9 @@
 /** The registry of passes, and the pipeline: the order in which each function goes through some of them. */
 import { allocate } from "./allocate/allocate.ts";
+import { crossBanks } from "./banks/cross.ts";
+import { selectBanks } from "./banks/select.ts";
+import { spillToBank } from "./banks/spill.ts";
+import { checkBanks } from "./banks/verify.ts";
 import { fail, nearestMatch, type Span } from "./diagnostics.ts";
 import { legalize } from "./legalize/legalize.ts";
 import type { Pass } from "./pass.ts";
@@ -40,6 +44,7 @@ const STANDARD: readonly (Pass | Point)[] = [
   ifConvert,
   combine,
   sink,
+  selectBanks,
   "before-selection",
   select,
   "before-allocation",
@@ -47,6 +52,8 @@ const STANDARD: readonly (Pass | Point)[] = [
   constrain,
   freeExit,
   allocate,
+  crossBanks,
+  spillToBank,
   "after-allocation",
   frame,
   foldBranches,
@@ -67,7 +74,7 @@ const STANDARD: readonly (Pass | Point)[] = [
 ];
 
 /** These run only where a spec adds them, or with `--run-pass`. */
-const UNSCHEDULED: readonly Pass[] = [share, hoist, countLoops, removeDead, updateBases];
+const UNSCHEDULED: readonly Pass[] = [checkBanks, share, hoist, countLoops, removeDead, updateBases];
 
 /** A pass in a pipeline, with a value for each of its options. */
 export interface Step {

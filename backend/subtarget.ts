@@ -4,6 +4,7 @@ import { BankTable } from "./banks/table.ts";
 import type { Abilities } from "./ir/module.ts";
 import { NO_CLASS } from "./mir/function.ts";
 import { NO_REGISTER, type Register } from "./mir/operand.ts";
+import { NO_BANK } from "./target/banks.ts";
 import type { AbiInfo, CompilerTarget, InstructionInfo, OperandInfo } from "./target/compiler.ts";
 import { passes } from "./target/features.ts";
 import { Plan, Way } from "./target/legalization.ts";
@@ -23,7 +24,7 @@ export class Subtarget implements Abilities {
   readonly wordBytes: number;
   readonly plan = new Plan();
   readonly files: RegisterFiles;
-  readonly banks = new BankTable(this);
+  readonly banks: BankTable;
   readonly wordClass: number;
   /** The type at which vector registers are copied and spilled, or `NO_TYPE`. */
   readonly vector: Type;
@@ -67,6 +68,7 @@ export class Subtarget implements Abilities {
       restsInMemory ? types.map(({ type }) => type) : [],
     );
     this.files = new RegisterFiles(target, abi);
+    this.banks = new BankTable(this);
   }
 
   info(opcode: Opcode): InstructionInfo {
@@ -155,11 +157,21 @@ export class Subtarget implements Abilities {
     return this.files.within(b, a) ? b : NO_CLASS;
   }
 
+  /** The class for the address that a call or a jump goes to. */
+  calleeClass(op: Op): number {
+    const { banks } = this;
+    const [mapping] =
+      banks.forWords.length > 1
+        ? banks.mappings(op, this.word).filter((each) => each.banks[0] !== NO_BANK)
+        : [];
+    return mapping ? banks.wordClassOf(mapping.banks[0]) : this.wordClass;
+  }
+
   /** A register that neither carries arguments nor is restored by an epilogue, to hold a tail call's callee. */
   tailCallRegister(): Register | undefined {
     const { abi } = this;
     if (abi.callee !== NO_REGISTER) return abi.callee;
-    return this.files.order[this.wordClass].findLast(
+    return this.files.order[this.calleeClass(Op.TailCall)].findLast(
       (register) =>
         register !== abi.framePointer &&
         register !== abi.floatCount &&

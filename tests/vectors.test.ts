@@ -6,7 +6,7 @@ import { Diagnostics } from "../backend/diagnostics.ts";
 import { simulatedTarget, targetNamed } from "../cli/targets.ts";
 import { generatePrograms } from "../cli/testgen.ts";
 import { runC, runOnHost } from "./support/c.ts";
-import { compileText, preambleFor, REFERENCE, runText, shipped } from "./support/in-process.ts";
+import { assemblyOf, preambleFor, REFERENCE, runText, shipped } from "./support/in-process.ts";
 import { intrinsicsProgram } from "./support/intrinsics.ts";
 import { platformNamed, withVectors } from "./support/platforms.ts";
 import { PROGRAMS } from "./support/programs.ts";
@@ -22,15 +22,10 @@ const FUNCTIONS = 10;
 const seeds = Array.from({ length: Number(process.env.SEEDS ?? 1) }, (_, index) => index + 1);
 const [x86, riscv] = [platformNamed("x86-64"), platformNamed("riscv64-vector")];
 
-async function assemblyOf(ir, platform = riscv, options = {}) {
-  const text = compileText(ir, await shipped(platform.target), { assembly: true, ...options });
-  return Buffer.from(text).toString();
-}
-
 /** The mnemonics that a function of IR comes to. */
 async function mnemonicsOf(body, platform = riscv) {
-  const assembly = await assemblyOf((await preambleFor(platform)) + body, platform);
-  return [...assembly.matchAll(/^\t([a-z]\S*)/gm)].map(([, mnemonic]) => mnemonic).join(" ");
+  const assembly = assemblyOf((await preambleFor(platform)) + body, await shipped(platform.target));
+  return [...assembly.matchAll(/^([a-z][\w.]*)(?: |$)/gm)].map(([, mnemonic]) => mnemonic).join(" ");
 }
 
 describe.each([
@@ -92,8 +87,9 @@ describe.skipIf(lacks(...riscv.tools))("RISC-V V", () => {
   });
 
   test("floats under pressure stay out of vector registers", async () => {
-    const assembly = await assemblyOf(
+    const assembly = assemblyOf(
       readFileSync(await toIr(join(HOME, "tests/cases/sixty-floats.c"), riscv, "-O2")),
+      await shipped("riscv64"),
     );
     expect(assembly).toMatch(/fsw.*\(sp\)/);
     expect(assembly).not.toMatch(/\bv\d+\b/);
@@ -131,8 +127,8 @@ describe.skipIf(lacks(...riscv.tools))("RISC-V V", () => {
   test("testgen covers every instruction, and QEMU agrees", async () => {
     const target = simulatedTarget(await targetNamed("riscv64", new Diagnostics()));
     const except = await qemuFaults("riscv64", true);
-    const only = target.machineCode.forms.flatMap(({ name }) =>
-      name[0] === "v" && !except.includes(name) ? name : [],
+    const only = target.machineCode.forms.flatMap(({ name, bytes }) =>
+      bytes > 0 && name[0] === "v" && !except.includes(name) ? name : [],
     );
     const tests = await generatePrograms(
       { target: "riscv64", features: "+v", only, cases: 5, sequences: 0 },

@@ -4,6 +4,7 @@
  * instructions on registers and slots.
  */
 import { Analysis } from "../analysis/flow.ts";
+import { verifyBanks } from "../banks/verify.ts";
 import type { Pass } from "../pass.ts";
 import { Assigner } from "./assign.ts";
 import { AllocationChecker } from "./checker.ts";
@@ -27,6 +28,7 @@ export const allocate: Pass = {
     const resolver = new Resolver(state);
     return () => {
       const checker = context.verify ? new AllocationChecker(context) : undefined;
+      if (context.verify) verifyBanks(context);
       const { blockCount } = context.fn;
       state.reset();
       liveness.compute();
@@ -35,6 +37,7 @@ export const allocate: Pass = {
       resolver.run();
       if (context.fn.blockCount !== blockCount) context.flow.invalidate();
       checker?.check();
+      if (context.verify) verifyBanks(context);
     };
   },
 };

@@ -14,6 +14,7 @@ import {
   type Value,
 } from "../mir/operand.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
+import { isVector } from "../target/types.ts";
 import type { Interval } from "./intervals.ts";
 import type { Allocation } from "./state.ts";
 
@@ -97,7 +98,9 @@ export class Coalescer {
   private merge(a: Value, b: Value, maxRanges: number): void {
     const { intervals, fn, context } = this.state;
     const [first, second] = [this.find(a), this.find(b)];
-    if (first === second || fn.storedType(a) !== fn.storedType(b)) return;
+    const [one, other] = [fn.storedType(first as Value), fn.storedType(second as Value)];
+    // A float may share the register of a vector whose lowest lane it is.
+    if (first === second || (one !== other && !isVector(one) && !isVector(other))) return;
     const large = intervals.rangeCount(first) >= intervals.rangeCount(second) ? first : second;
     const small = large === first ? second : first;
     const common = context.subtarget.narrower(intervals.classes[large], intervals.classes[small]);
@@ -106,6 +109,7 @@ export class Coalescer {
     intervals.absorb(large, small);
     intervals.bundles[small] = large;
     intervals.classes[large] = common;
+    if (one !== other) fn.setClass(large as Value, fn.classOf(large as Value), context.subtarget.vector);
     intervals.weights[large] += intervals.weights[small];
     intervals.suggest(large, intervals.hints[small] as Register, intervals.hintWeights[small]);
     const { nextMembers } = intervals;

@@ -17,6 +17,7 @@ import {
 } from "../mir/operand.ts";
 import type { Block, Inst, Operand, Value } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
+import { isVector } from "../target/types.ts";
 import type { Interval } from "./intervals.ts";
 import { Locations } from "./locations.ts";
 import { afterMovesOn, before, onEdge, Placement, type Place } from "./placement.ts";
@@ -71,11 +72,16 @@ export class Resolver {
   }
 
   /** Moves a bundle's value out of wherever it is. */
-  private move(place: Place, target: Operand, bundle: Interval, source: Operand): void {
+  private move(
+    place: Place,
+    target: Operand,
+    bundle: Interval,
+    source: Operand,
+    type = this.state.typeOf(bundle),
+  ): void {
     const literal = !isRegister(source) && this.state.literalOf(bundle) !== NO_OPERAND;
     if (!isRegister(source) && !literal) (this.spills.get(bundle) as Spill).isReloaded = true;
-    if (literal || source !== target)
-      this.placement.add(place, { target, source, literal, type: this.state.typeOf(bundle) });
+    if (literal || source !== target) this.placement.add(place, { target, source, literal, type });
   }
 
   private carryOutPhis(block: Block): void {
@@ -103,7 +109,9 @@ export class Resolver {
       this.placement.add(onEdge(edge), { target, source: input, literal: true, type: state.typeOf(bundle) });
     else {
       const from = intervals.bundles[valueOf(input)];
-      this.move(onEdge(edge), target, from, locations.at(from, numbering.end(graph.source(edge)) - 1));
+      // A float may come from the lowest lane of a vector, or go there.
+      const type = isVector(state.typeOf(from)) ? state.typeOf(bundle) : state.typeOf(from);
+      this.move(onEdge(edge), target, from, locations.at(from, numbering.end(graph.source(edge)) - 1), type);
     }
     if (!isRegister(target)) return;
     const frequency = state.frequencies.ofEdge(edge);

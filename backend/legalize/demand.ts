@@ -1,12 +1,12 @@
 /** How the input function uses each of its values, which decides the form in which legalization makes it. */
 import type { Graph } from "../analysis/graph.ts";
-import { filled } from "../columns.ts";
+import { filled, IntList } from "../columns.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import { isConstant, isValue, NO_INST, ONE, valueOf, type Inst, type Operand } from "../mir/operand.ts";
 import { Extension } from "../target/legalization.ts";
 import { isComparison, Op } from "../target/operations.ts";
 import { Flag } from "../mir/flags.ts";
-import { I1 } from "../target/types.ts";
+import { I1, NO_TYPE } from "../target/types.ts";
 
 export class Demand {
   private uses = new Int32Array(0);
@@ -15,6 +15,8 @@ export class Demand {
   /** Positive if more uses want the value sign-extended than zero-extended. */
   private signedness = new Int32Array(0);
   private branchedOn = new Uint8Array(0);
+
+  private readonly bitcasts = new IntList<Inst>();
 
   constructor(private readonly fn: MachineFunction) {}
 
@@ -42,6 +44,7 @@ export class Demand {
     for (let i = 0; i < graph.order.length; i++) {
       for (let inst = fn.first(graph.order.at(i)); inst !== NO_INST; inst = fn.next(inst)) this.count(inst);
     }
+    while (this.bitcasts.length > 0) this.loadAsUsed(this.bitcasts.pop());
     for (let i = 0; optimise && i < graph.order.length; i++) {
       const branch = fn.previous(fn.last(graph.order.at(i)));
       if (branch !== NO_INST && fn.opcode(branch) === Op.BranchIf)
@@ -53,6 +56,7 @@ export class Demand {
     const { fn } = this;
     const op: Op = fn.opcode(inst);
     const first = fn.resultCount(inst);
+    if (op === Op.Bitcast) this.bitcasts.push(inst);
     const vote = signednessVote(op, fn.flags(inst));
     for (let i = first, count = fn.operandCount(inst); i < count; i++) {
       const operand = fn.operand(inst, i);
@@ -61,6 +65,19 @@ export class Demand {
       this.signedness[valueOf(operand)] += vote;
       if (i === first && (op === Op.BranchIf || op === Op.Select)) this.tests[valueOf(operand)]++;
     }
+  }
+
+  /** What is loaded only to be reinterpreted is loaded at its new type, and so straight into the right bank. */
+  private loadAsUsed(bitcast: Inst): void {
+    const { fn } = this;
+    const load = fn.definition(fn.operand(bitcast, 1));
+    if (load === NO_INST || fn.opcode(load) !== Op.Load || this.uses[valueOf(fn.operand(load, 0))] !== 1)
+      return;
+    if (fn.type(load) !== fn.sourceType(bitcast) || (fn.flags(load) & (Flag.Volatile | Flag.Atomic)) !== 0)
+      return;
+    fn.setType(load, fn.type(bitcast));
+    fn.setOpcode(bitcast, Op.Copy);
+    fn.setSourceType(bitcast, NO_TYPE);
   }
 
   private spreadBranch(condition: Operand, branch: Inst, depth: number): void {

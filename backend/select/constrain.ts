@@ -50,7 +50,7 @@ class Constrainer {
   private readonly fn: MachineFunction;
   private readonly cursor: Cursor;
   private readonly commuter: Commuter;
-  /** The value that last held each literal; floats are kept apart from integers. */
+  /** The value that last held each literal in each class. */
   private readonly loaded = new Map<number, Operand>();
 
   constructor(private readonly context: Context) {
@@ -78,12 +78,17 @@ class Constrainer {
     const type = fn.type(inst);
     if (fn.resultCount(inst) === 1) {
       const result = fn.operand(inst, 0);
-      if (isValue(result)) fn.setClass(valueOf(result), subtarget.classFor(type), subtarget.storedType(type));
+      if (isValue(result) && fn.classOf(valueOf(result)) === NO_CLASS)
+        fn.setClass(valueOf(result), subtarget.classFor(type), subtarget.storedType(type));
       if (op === Op.Phi && this.context.optimise) this.loadInputs(inst);
       if (op === Op.Copy && !isValue(fn.operand(inst, 1)) && !isRegister(fn.operand(inst, 1)))
         fn.setOpcode(inst, Op.Constant);
     } else if (op === Op.JumpIndirect || (op === Op.Call && !this.isDirectCallee(fn.operand(inst, 0)))) {
-      fn.setOperand(inst, 0, this.inClass(inst, fn.operand(inst, 0), subtarget.wordClass, subtarget.word));
+      fn.setOperand(
+        inst,
+        0,
+        this.inClass(inst, fn.operand(inst, 0), subtarget.calleeClass(op), subtarget.word),
+      );
     }
   }
 
@@ -92,6 +97,7 @@ class Constrainer {
     const { fn, context } = this;
     const { flow, subtarget } = context;
     const type = subtarget.storedType(fn.type(phi));
+    const own = fn.classOf(valueOf(fn.operand(phi, 0)));
     for (let i = 1; i < fn.operandCount(phi); i += 2) {
       const literal = fn.operand(phi, i);
       if (isValue(literal)) continue;
@@ -105,7 +111,7 @@ class Constrainer {
         flow.hoisted(from, ENTRY) !== from &&
         graph.rank(flow.hoisted(from, ENTRY)) < graph.rank(fn.parent(phi))
       ) {
-        fn.setOperand(phi, i, this.load(firstTerminator(fn, from), literal, type));
+        fn.setOperand(phi, i, this.load(firstTerminator(fn, from), literal, own, type));
       } else if (
         graph.successorCount(from) === 2 &&
         flow.frequencies().chance(edge) > 0.3 &&
@@ -114,12 +120,7 @@ class Constrainer {
         const other = graph.target(edge === first ? first + 1 : first);
         const rejoins =
           graph.successorCount(other) === 1 && graph.target(graph.firstOut(other)) === fn.parent(phi);
-        if (rejoins)
-          fn.setOperand(
-            phi,
-            i,
-            this.copyBefore(firstTerminator(fn, from), literal, subtarget.classFor(type), type),
-          );
+        if (rejoins) fn.setOperand(phi, i, this.copyBefore(firstTerminator(fn, from), literal, own, type));
       }
     }
   }
@@ -196,7 +197,9 @@ class Constrainer {
     if (operand === ZERO && subtarget.zeroRegister(registerClass) !== NO_REGISTER) {
       return registerOperand(subtarget.zeroRegister(registerClass));
     }
-    const value = isValue(operand) ? operand : this.load(user, operand, subtarget.storedType(type));
+    const value = isValue(operand)
+      ? operand
+      : this.load(user, operand, registerClass, subtarget.storedType(type));
     const narrower = subtarget.narrower(fn.classOf(valueOf(value)), registerClass);
     if (narrower === NO_CLASS) return this.copyBefore(user, value, registerClass, type);
     fn.setClass(valueOf(value), narrower, fn.storedType(valueOf(value)));
@@ -215,11 +218,16 @@ class Constrainer {
     return value;
   }
 
-  private load(user: Inst, literal: Operand, type: Type): Operand {
+  /** Loads into the bank of the class `near`. */
+  private load(user: Inst, literal: Operand, near: number, type: Type): Operand {
     const { fn, context, cursor } = this;
+    const { banks, target } = context.subtarget;
+    const inBank = isInteger(type) ? banks.wordClassOf(banks.ofClass(near)) : NO_CLASS;
+    const home = inBank === NO_CLASS ? context.subtarget.classFor(type) : inBank;
+    const key = literal * target.classes.length + home;
     const block = fn.parent(user);
     const place = context.optimise ? context.flow.hoisted(block, ENTRY) : block;
-    const known = this.loaded.get(keyOf(literal, type));
+    const known = this.loaded.get(key);
     if (
       known !== undefined &&
       fn.storedType(valueOf(known)) === type &&
@@ -228,8 +236,8 @@ class Constrainer {
       return known;
     cursor.moveBefore(place === block ? user : firstTerminator(fn, place));
     fn.currentOrigin = fn.origin(user);
-    const value = this.define(literal, context.subtarget.classFor(type), type);
-    this.loaded.set(keyOf(literal, type), value);
+    const value = this.define(literal, home, type);
+    this.loaded.set(key, value);
     return value;
   }
 
@@ -245,8 +253,4 @@ class Constrainer {
       (!isSmall(literal) && !isSlot(literal) && dominators.dominates(home, block))
     );
   }
-}
-
-function keyOf(literal: Operand, type: Type): number {
-  return literal * 2 + (isInteger(type) ? 0 : 1);
 }

@@ -78,7 +78,9 @@ export class Expander {
     const result = fn.operand(inst, 0);
     for (let i = 1; i < fn.operandCount(inst); i++) if (fn.operand(inst, i) === result) return NO_REGISTER;
     const register = registerOf(result);
-    const isOrdinary = subtarget.files.order[subtarget.wordClass].includes(register);
+    const isOrdinary = subtarget.banks.forWords.some((bank) =>
+      subtarget.files.order[subtarget.banks.wordClassOf(bank)].includes(register),
+    );
     return isOrdinary ? register : NO_REGISTER;
   }
 
@@ -273,7 +275,8 @@ export class Expander {
     let inSpare = spare === NO_REGISTER ? scratch : NO_OPERAND;
     let inScratch = NO_OPERAND;
     const { subtarget } = this.context;
-    const wordFile = subtarget.files.fileOfClass[subtarget.wordClass];
+    const { banks } = subtarget;
+    const spareBank = banks.ofRegister(spare);
     for (
       let inst = end === NO_INST ? fn.last(fn.parent(first)) : fn.previous(end);
       ;
@@ -282,13 +285,14 @@ export class Expander {
       for (let i = 0; i < fn.operandCount(inst); i++) {
         const operand = fn.operand(inst, i);
         if (!isValue(operand)) continue;
-        const { registerClass } = subtarget.info(fn.opcode(inst)).operands[i] ?? {};
-        if (registerClass !== undefined && subtarget.files.fileOfClass[registerClass] !== wordFile)
-          this.context.unsupported(
-            "the target's patterns need a spare register here that is not a word register",
-          );
+        const { registerClass = subtarget.wordClass } = subtarget.info(fn.opcode(inst)).operands[i] ?? {};
+        const bank = banks.ofClass(registerClass);
         if (operand !== inSpare && operand !== inScratch) {
-          if (inSpare === NO_OPERAND) inSpare = operand;
+          if (inSpare === NO_OPERAND && bank === spareBank) inSpare = operand;
+          else if (bank !== banks.ofRegister(subtarget.abi.stackPointer))
+            this.context.unsupported(
+              "the target's patterns need a spare register here, in a bank that has none",
+            );
           else if (inScratch === NO_OPERAND && hasScratch) inScratch = operand;
           else
             this.context.unsupported(

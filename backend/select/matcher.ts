@@ -4,6 +4,7 @@ import { filled, withRoom } from "../columns.ts";
 import type { Context } from "../context.ts";
 import { Cursor } from "../mir/cursor.ts";
 import { alignmentOf, Flag } from "../mir/flags.ts";
+import { NO_CLASS } from "../mir/function.ts";
 import {
   type Inst,
   isConstant,
@@ -45,6 +46,8 @@ export class Selection extends Cursor implements Matcher {
   /** The distance that the jump under selection must cover. */
   distance = 0;
   private absorbs = false;
+  /** Whether a rule must take each value in the bank that was chosen for it. */
+  private heedsBanks = false;
   private uses = new Int32Array(0);
   private feedsPhi = new Uint8Array(0);
   private root = NO_INST;
@@ -94,7 +97,12 @@ export class Selection extends Cursor implements Matcher {
     this.building = NO_INST;
     fn.currentOrigin = fn.origin(inst);
     this.moveBefore(inst);
-    if (!subtarget.target.select(this, inst)) return false;
+    this.heedsBanks = this.absorbs && subtarget.banks.forWords.length > 1;
+    if (!subtarget.target.select(this, inst)) {
+      if (!this.heedsBanks) return false;
+      this.heedsBanks = false;
+      if (!subtarget.target.select(this, inst)) return false;
+    }
     this.discard(inst);
     return true;
   }
@@ -229,7 +237,10 @@ export class Selection extends Cursor implements Matcher {
   }
 
   allows(operand: Operand, registerClass: number): boolean {
-    return !isRegister(operand) || this.context.subtarget.contains(registerClass, registerOf(operand));
+    const { subtarget } = this.context;
+    if (isRegister(operand)) return subtarget.contains(registerClass, registerOf(operand));
+    const wished = this.heedsBanks && isValue(operand) ? this.fn.classOf(valueOf(operand)) : NO_CLASS;
+    return wished === NO_CLASS || subtarget.banks.ofClass(wished) === subtarget.banks.ofClass(registerClass);
   }
 
   fits(operand: Operand, min: number, max: number): boolean {

@@ -12,6 +12,8 @@ export interface BankInfo {
   readonly size: number;
   /** A bit for each class that it covers, 32 to a word. Inferred classes follow those of the spec. */
   readonly coverage: readonly number[];
+  /** The class in which it holds words, or -1. */
+  readonly wordClass: number;
   /** By bank, the cost of a copy to it, where the spec gives one. */
   readonly copyCosts: readonly (number | undefined)[];
   /** The bank whose spare registers may take its spilled values, and when. */

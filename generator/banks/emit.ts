@@ -9,6 +9,7 @@ import { constantOf, enumOf, functionOf, indented } from "../emit/structures.ts"
 import type { Model } from "../model/model.ts";
 import { banksOf, type DerivedBank } from "./banks.ts";
 import { mappingsOf } from "./mappings.ts";
+import { wordClassesOf } from "./words.ts";
 
 export function banksModule(model: Model, rules: readonly Rule[], names: Names): GeneratedModule {
   const banks = banksOf(model);
@@ -32,6 +33,7 @@ export function banksModule(model: Model, rules: readonly Rule[], names: Names):
       `size: ${size},`,
       ...[...covered].map(([node, reason]) => `// ${commentText(`${node.name} ${reason}.`)}`),
       `coverage: [${words.map((word) => `0x${word.toString(16)}`).join(", ")}],`,
+      `wordClass: ${wordClassesOf(model).get(id)?.id ?? -1},`,
       `copyCosts: [${costs.map(String).join(", ")}],`,
       `spillsTo: ${spillsTo && `{ bank: ${spare}, when: ${names.test(spillsTo.condition)} }`},`,
     ];
@@ -43,13 +45,22 @@ export function banksModule(model: Model, rules: readonly Rule[], names: Names):
     return `${test && `if (${test}) `}to.add(${operation}, ${cost}, [${used.map(bankCode).join(", ")}]);`;
   });
   const statements = [
-    enumOf("Bank", identifiers.map((name, id) => ({ name, doc: cite(all[id].span) }))),
+    enumOf(
+      "Bank",
+      identifiers.map((name, id) => ({ name, doc: cite(all[id].span) })),
+    ),
     list("banks", "BankInfo", all.flatMap(bankLines)),
-    list("partialMappings", "PartialMapping", banks.partialMappings().map((part) => `${partCode(part)},`)),
+    list(
+      "partialMappings",
+      "PartialMapping",
+      banks.partialMappings().map((part) => `${partCode(part)},`),
+    ),
     list(
       "valueMappings",
       "ValueMapping",
-      banks.valueMappings().map(({ type, parts }) => `{ type: ${typeCode(type)}, parts: [${parts.map(partCode).join(", ")}] },`),
+      banks
+        .valueMappings()
+        .map(({ type, parts }) => `{ type: ${typeCode(type)}, parts: [${parts.map(partCode).join(", ")}] },`),
     ),
     functionOf("mappings", ["to: Mappings", "has: Uint8Array"], "void", alternatives),
   ];
@@ -57,6 +68,9 @@ export function banksModule(model: Model, rules: readonly Rule[], names: Names):
     name: "banks",
     description: `The register banks of ${model.name}, and how values and operations map to them.`,
     entry: false,
-    statements: [...importsFor(textOf(statements), { "./features.ts": { values: ["Feature"] } }), ...statements],
+    statements: [
+      ...importsFor(textOf(statements), { "./features.ts": { values: ["Feature"] } }),
+      ...statements,
+    ],
   };
 }

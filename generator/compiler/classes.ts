@@ -1,5 +1,7 @@
 /** Which register classes hold which types. */
 import { isFloat, type Type } from "../../backend/target/types.ts";
+import { banksOf } from "../banks/banks.ts";
+import { wordClassesOf } from "../banks/words.ts";
 import type { Condition, Model, Register, RegisterClass, RegisterOperand } from "../model/model.ts";
 import { ALWAYS } from "./conditions.ts";
 
@@ -25,15 +27,15 @@ export interface Placement {
 
 const placements = new WeakMap<RegisterClass, Map<Type, Placement>>();
 
-export function placementOf(model: Model, { class: own, type }: RegisterOperand): Placement {
+export function placementOf(model: Model, operand: RegisterOperand): Placement {
+  const { class: own, type } = operand;
   const known = placements.get(own) ?? new Map<Type, Placement>();
   placements.set(own, known);
-  if (!known.has(type)) known.set(type, place(model, own, type));
+  if (!known.has(type)) known.set(type, place(model, own, type, homeFor(model, operand)));
   return known.get(type) as Placement;
 }
 
-function place(model: Model, own: RegisterClass, type: Type): Placement {
-  const home = homeOf(model, type);
+function place(model: Model, own: RegisterClass, type: Type, home: RegisterClass | undefined): Placement {
   const parts = (home?.registers ?? []).flatMap((whole) =>
     whole.parts.flatMap((part) =>
       part.index.offset === 0 && own.registers.includes(part.register) ? { ...part, whole } : [],
@@ -61,7 +63,22 @@ export function whenHeld({ class: registerClass, type }: RegisterOperand): Condi
 export function isReachable(model: Model, operand: RegisterOperand): boolean {
   const { named, fixed, class: kept } = placementOf(model, operand);
   const isSound = fixed !== undefined || kept.registers.every((register) => named.has(register));
-  return isSound && (homeOf(model, operand.type)?.registers.some((register) => named.has(register)) ?? false);
+  return isSound && (homeFor(model, operand)?.registers.some((register) => named.has(register)) ?? false);
+}
+
+/** As `homeOf`, but for an integer in another bank for words, the class of that. */
+function homeFor(model: Model, { class: own, type }: RegisterOperand): RegisterClass | undefined {
+  const classes = wordClassesOf(model);
+  return (
+    (type <= model.word && classes.size > 1 && classes.get(banksOf(model).idOf(own))) || homeOf(model, type)
+  );
+}
+
+/** Whether some values of an operand's type are in registers that it cannot be. */
+export function isChoosy(model: Model, operand: RegisterOperand): boolean {
+  return (
+    excludedFrom(model, operand).length > 0 || (operand.type <= model.word && wordClassesOf(model).size > 1)
+  );
 }
 
 /** Whether values of a type are in a register only for one operation at a time. */
@@ -88,5 +105,5 @@ export function isReliedOn({ abis, registers }: Model, name: string): boolean {
 /** The registers of its type's home that an operand cannot be. */
 export function excludedFrom(model: Model, operand: RegisterOperand): Register[] {
   const { named } = placementOf(model, operand);
-  return homeOf(model, operand.type)?.registers.filter((register) => !named.has(register)) ?? [];
+  return homeFor(model, operand)?.registers.filter((register) => !named.has(register)) ?? [];
 }

@@ -13,6 +13,7 @@ import {
   type Type,
   typeName,
 } from "../../backend/target/types.ts";
+import { checkWordBanks } from "../banks/words.ts";
 import { evaluate } from "../language/evaluate.ts";
 import type { Argument, Feature, Model, Register } from "../model/model.ts";
 import { excludedFrom, homeOf } from "./classes.ts";
@@ -76,6 +77,7 @@ export function checkCompleteness(
     }
   }
   checkLateRules(model, rules, diagnostics);
+  checkWordBanks(model, rules, diagnostics);
 }
 
 export function gapsOf(

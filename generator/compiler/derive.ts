@@ -6,6 +6,7 @@
 import { Extension } from "../../backend/target/legalization.ts";
 import { ATOMIC_UPDATES, isAtomic, isComparingBranch, Op } from "../../backend/target/operations.ts";
 import { bytesOf, I64, isVector, NO_TYPE } from "../../backend/target/types.ts";
+import { banksIn } from "../banks/words.ts";
 import {
   constant,
   expressionsOf,
@@ -57,13 +58,14 @@ export function deriveRules(model: Model): Rule[] {
   const known = new Map<string, Rule[]>();
   for (const { instruction, meaning, pins, mode } of attempts) {
     for (const rule of new Derivation(model, instruction, meaning, pins, mode).rules()) {
-      const twins = known.get(signatureOf(rule.shape)) ?? [];
+      const signature = signatureOf(rule.shape) + banksIn(rule, model);
+      const twins = known.get(signature) ?? [];
       const serves = (twin: Rule): boolean =>
         follows(maskOf(twin.condition), maskOf(rule.condition)) &&
         costOf(twin) <= costOf(rule) &&
         twin.steps[0].instruction.bytes <= instruction.bytes;
       if (twins.some(serves)) continue;
-      known.set(signatureOf(rule.shape), [...twins, rule]);
+      known.set(signature, [...twins, rule]);
       rules.push(rule);
     }
   }

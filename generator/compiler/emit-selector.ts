@@ -11,7 +11,7 @@ import { constantOf, functionOf, indented } from "../emit/structures.ts";
 import { signedValue, type Expression } from "../language/tree.ts";
 import type { Argument, Composite, Model, Operand, Register, Step } from "../model/model.ts";
 import { addressPartsOf } from "./addresses.ts";
-import { excludedFrom, placementOf } from "./classes.ts";
+import { isChoosy, placementOf } from "./classes.ts";
 import { intrinsicsTable } from "./intrinsics.ts";
 import { harmsOf } from "./late.ts";
 import { importsFor, textOf, typeCode, type Names } from "./names.ts";
@@ -210,8 +210,7 @@ class RuleWriter {
   private requireClasses(): void {
     for (const { instruction, arguments: all } of this.rule.steps) {
       for (const [index, operand] of instruction.operands.entries()) {
-        if (operand.kind !== "register" || operand.partOf || excludedFrom(this.model, operand).length === 0)
-          continue;
+        if (operand.kind !== "register" || operand.partOf || !isChoosy(this.model, operand)) continue;
         const argument = all[index].kind === "tied" ? all[index].output : all[index];
         const matched =
           argument.kind === "result"

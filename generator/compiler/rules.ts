@@ -13,6 +13,7 @@ import type { Diagnostics, Span } from "../../backend/diagnostics.ts";
 import type { Extension } from "../../backend/target/legalization.ts";
 import { operationName, type Op } from "../../backend/target/operations.ts";
 import { NO_TYPE, typeName, type Type } from "../../backend/target/types.ts";
+import { banksIn } from "../banks/words.ts";
 import { showExpression, type Expression } from "../language/tree.ts";
 import type { Argument, Composite, Condition, Immediate, Model, Step } from "../model/model.ts";
 import { deriveRules } from "./derive.ts";
@@ -71,8 +72,14 @@ export interface Rule {
 /** All the rules of a target, in the order in which they are tried. */
 export function rulesOf(model: Model, diagnostics: Diagnostics): Rule[] {
   const rules = rankRules([...writtenRules(model, diagnostics), ...deriveRules(model), ...flagRules(model)]);
-  checkWritten(rules, diagnostics);
-  return withoutShadowed(rules);
+  const byBanks = new Map<string, Rule[]>();
+  for (const rule of rules) {
+    const banks = banksIn(rule, model);
+    if (byBanks.get(banks)?.push(rule) === undefined) byBanks.set(banks, [rule]);
+  }
+  for (const rivals of byBanks.values()) checkWritten(rivals, diagnostics);
+  const kept = new Set([...byBanks.values()].flatMap(withoutShadowed));
+  return rules.filter((rule) => kept.has(rule));
 }
 
 /** A shape and all that is in it, parents first. */

@@ -12,6 +12,7 @@ features:
   popcnt: { description: Counting set bits }
   lzcnt:  { description: Counting leading zeros }
   bmi:    { description: Counting trailing zeros }
+  spill-to-sse: { description: "Spilling integers into spare SSE registers, in place of the stack" }
 # These change how floats and vectors cross calls, or how the code must defend itself.
 refusedFeatures: [soft-float, avx, retpoline-indirect-calls, retpoline-indirect-branches]
 
@@ -114,6 +115,6 @@ classes:
   X87:   { registers: [st0], types: [f80], restsInMemory: true }
 
 banks:
-  Integer: { classes: [GR64],  copyCost: { Vector: 2 } }
+  Integer: { classes: [GR64],  copyCost: { Vector: 2 }, spillTo: { bank: Vector, requires: [spill-to-sse] } }
   Vector:  { classes: [VR512], copyCost: { Integer: 2 } }
   Stack:   { classes: [X87] }

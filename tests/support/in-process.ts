@@ -36,6 +36,16 @@ export function compileText(
   });
 }
 
+/** Labels and instructions, one a line. */
+export function assemblyOf(ir: string | Uint8Array, target: Compiler, options: CompileOptions = {}): string {
+  const lines = Buffer.from(compileText(ir, target, { ...options, assembly: true }))
+    .toString()
+    .split("\n");
+  return lines
+    .flatMap((line) => (/^(\t[a-z]|\S+:)/.test(line) ? line.trim().replace("\t", " ") : []))
+    .join("\n");
+}
+
 export function runText(
   ir: string | Uint8Array,
   target: Compiler,
