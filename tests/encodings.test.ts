@@ -35,6 +35,15 @@ const LISTED_OTHERWISE = {
   mips: /^(addu\t.*zero$|jalr\t.zero|rdhwr)/,
   powerpc: /^(b|rotlwi|rlwinm|s[lr]wi\.|clrlwi)/,
 };
+/** Lines that llvm-mc reads in a way of its own. */
+const READ_OTHERWISE = {
+  // The sign of a branch's only operand is taken for a hint.
+  powerpc: /^b\w+\t-/,
+  // A number counts words, and a jump to another file is left short.
+  msp430: /^j\w+\t/,
+  // With a symbol, only `test` gets the accumulator's short form.
+  x86_64: /^test.\t\$outside.*%(al|[er]?ax)$/m,
+};
 /** RISC-V reserves many vector instructions whose result is the mask or an input, and LLVM refuses those. */
 const MAY_BE_RESERVED = /^v\S+\s+(v0|(v\d+),.*\b\2)\b/;
 
@@ -199,7 +208,7 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
     const lines = (instructions) =>
       instructions
         .map((instruction) => printer.line(instruction))
-        .filter((line) => !MAY_BE_RESERVED.test(line));
+        .filter((line) => !MAY_BE_RESERVED.test(line) && !READ_OTHERWISE[triple]?.test(line));
     const numeric = lines(
       numbered
         .filter(({ form }) => !OWN_SPELLING.test(form.name))
@@ -211,8 +220,7 @@ for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manif
             ),
         )
         .flatMap(({ form, opcode }) => samplesOf(code, form, opcode)),
-      // llvm-mc takes the sign of a PowerPC branch's only operand for a hint.
-    ).filter((line) => triple !== "powerpc" || !/^b\w+\t-/.test(line));
+    );
     const labelled = (all) =>
       [...code.dialect.preamble, ...all.map((line, index) => `line${index}: ${line}`), ""].join("\n");
 

@@ -5,6 +5,7 @@
 import { Op } from "../../backend/target/operations.ts";
 import { bitsOf, F32, I64, integerType, type Type } from "../../backend/target/types.ts";
 import { placementOf } from "../compiler/classes.ts";
+import { simplify } from "../compiler/simplify.ts";
 import { stateRegisters } from "../emit/simulator.ts";
 import { withoutVectors } from "../language/lanes.ts";
 import { childrenOf, type Expression } from "../language/tree.ts";
@@ -315,7 +316,10 @@ export class StepRunner {
       } else if (effect.kind === "jump") {
         const operand =
           effect.target.kind === "variable" ? inputs[positionOf(effect.target.name)] : undefined;
-        const label = operand?.kind === "address" ? this.labels.get(operand.value) : undefined;
+        const label =
+          operand?.kind === "address"
+            ? this.labels.get(operand.value)
+            : this.skippedTo(effect.target, at, instruction);
         if (label !== undefined) exits.push([label, guard]);
         else outcome.pc = formulas.choose(guard, valueOf(effect.target, guard), outcome.pc);
         falls = formulas.all(falls, formulas.not(guard));
@@ -334,6 +338,16 @@ export class StepRunner {
     }
     for (const commit of commits) commit();
     return [...exits, [at + instruction.bytes, falls]];
+  }
+
+  /** The offset of the later step that a jump by a fixed distance lands on, if there is one. */
+  private skippedTo(target: Expression, at: number, { bytes }: Instruction): number | undefined {
+    const offset = simplify(target, (leaf) =>
+      leaf.kind === "pc" || leaf.kind === "next"
+        ? this.formulas.number(leaf.type, leaf.kind === "pc" ? at : at + bytes)
+        : leaf,
+    );
+    return this.placed.find((each) => offset.kind === "constant" && BigInt(each.at) === offset.value)?.at;
   }
 
   /** A cell that is wider than the operand is the register of which that is the low part. */

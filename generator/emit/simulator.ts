@@ -11,9 +11,11 @@ import {
   expressionsOf,
   mapExpressions,
   nodesOf,
+  showExpression,
   transform,
 } from "../language/tree.ts";
 import type { Instruction, Model, Operand } from "../model/model.ts";
+import { readsMemory } from "../semantics/evaluation.ts";
 import { Identifiers } from "./identifiers.ts";
 import { cite, commentText, type GeneratedModule } from "./module.ts";
 import { constantOf, importOf, indented } from "./structures.ts";
@@ -26,7 +28,7 @@ export function simulatorModules(model: Model): GeneratedModule[] {
     if (instruction.encoding === undefined || instruction.effects === undefined) return undefined;
     const name = names.fresh(`does ${instruction.name}`);
     const doc = `${commentText(`${instruction.name}: ${instruction.does}`)} (${cite(instruction.span)})`;
-    const lines = meaningLines(instruction, inBytes(instruction, model), registers, types);
+    const lines = meaningLines(instruction, readingOnce(inBytes(instruction, model)), registers, types);
     return { name, code: constantOf(name, "Meaning", lines, { doc, isExported: false }) };
   });
   const simulation = [
@@ -94,6 +96,21 @@ function inBytes({ effects = [], operands }: Instruction, { addressUnit, word }:
       if (effect.kind === "store") return { ...effect, address: toBytes(effect.address) };
       return effect.kind === "jump" ? { ...effect, target: toBytes(effect.target) } : effect;
     });
+}
+
+/** Loads that are spelt alike become one node, as reading a port twice would take two inputs. */
+function readingOnce(effects: readonly Effect[]): Effect[] {
+  const nodes = new Map<string, Expression>();
+  const share = (node: Expression): Expression => {
+    if (!readsMemory(node)) return node;
+    const key = `${node.type} ${showExpression(node)}`;
+    if (!nodes.has(key)) nodes.set(key, node);
+    return nodes.get(key) as Expression;
+  };
+  const loads = nodesOf(...effects.flatMap(expressionsOf)).filter(({ kind }) => kind === "load");
+  return loads.length < 2
+    ? [...effects]
+    : effects.map((effect) => mapExpressions(effect, (root) => transform(root, share)));
 }
 
 export function stateRegisters({ registers }: Model): StateRegister[] {

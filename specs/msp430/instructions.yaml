@@ -19,6 +19,8 @@ formats:
   RP$size: { format: Two$size, encoding: "op:4 s 0 b:1 11 d",               itinerary: load, syntax: "{mnemonic} @{s}+, {d}" }
   MR$size: { format: Two$size, encoding: "op:4 s 1 b:1 00 d.reg",           itinerary: store }
   MI$size: { format: Two$size, encoding: "op:4 s.reg 1 b:1 s.mode d.reg",   itinerary: memory }
+  MP$size: { format: RP$size, encoding: "op:4 s 1 b:1 11 d.reg",            itinerary: memory }
+  M$size:   { syntax: "{mnemonic} {d}", b: $byte, encoding: "000100 op:3 b:1 d.mode d.reg", operands: { d: Source }, itinerary: store }
   One$size: { syntax: "{mnemonic} {d}", b: $byte, encoding: "000100 op:3 b:1 00 d", itinerary: register }
 instructions:
   mov${size}rr: { format: RR$size, mnemonic: mov$dot, op: 4, operands: { d: out GPR i$size, s: GPR i$size }, does: "d = s" }
@@ -28,9 +30,12 @@ instructions:
   mov${size}mi: { format: MI$size, mnemonic: mov$dot, op: 4, operands: { s: Constant, d: Destination },      does: "mem$size[d] = s" }
   mov${size}mm: { format: MI$size, mnemonic: mov$dot, op: 4, operands: { s: Source, d: Destination },        does: "mem$size[d] = mem[s]" }
   mov${size}rp: { format: RP$size, mnemonic: mov$dot, op: 4, operands: { d: out GPR i$size, s: inout Stepped }, does: "s = s + size /u 8; d = mem[s]" }
+  mov${size}mp: { format: MP$size, mnemonic: mov$dot, op: 4, operands: { s: inout Stepped, d: Destination }, does: "s = s + size /u 8; mem$size[d] = mem[s]" }
 
   rrc$size: { format: One$size, mnemonic: rrc$dot, op: 0, operands: { d: inout GPR i$size }, does: "let r = concat(c, d[size - 1:1]); d = r; flags = status(r, d[0], 0[0])" }
   rra$size: { format: One$size, mnemonic: rra$dot, op: 2, operands: { d: inout GPR i$size }, does: "d = d >>s 1; flags = status(d >>s 1, d[0], 0[0])" }
+  rrc${size}m: { format: M$size, mnemonic: rrc$dot, op: 0, does: "let a = mem$size[d]; let r = concat(c, a[size - 1:1]); mem[d] = r; flags = status(r, a[0], 0[0])" }
+  rra${size}m: { format: M$size, mnemonic: rra$dot, op: 2, does: "let a = mem$size[d]; mem[d] = a >>s 1; flags = status(a >>s 1, a[0], 0[0])" }
   shiftRight$size: { operands: { d: inout GPR i$size }, expand: "clrc(); d = rrc$size(d)", does: "d = d >>u 1" }
 ---
 each:
@@ -47,6 +52,7 @@ instructions:
   ${name}${size}rr: { format: RR$size, mnemonic: $name$dot, op: $code, operands: { d: inout GPR i$size, s: GPR i$size }, does: "let a = d; let b = s; let r = $result; d = r; $sets" }
   ${name}${size}ri: { format: RI$size, mnemonic: $name$dot, op: $code, operands: { d: inout GPR i$size, s: Constant },   does: "let a = d; let b = s; let r = $result; d = r; $sets" }
   ${name}${size}rm: { format: RM$size, mnemonic: $name$dot, op: $code, operands: { d: inout GPR i$size, s: Source },     does: "let a = d; let b = mem$size[s]; let r = $result; d = r; $sets" }
+  ${name}${size}rp: { format: RP$size, mnemonic: $name$dot, op: $code, operands: { d: inout GPR i$size, s: inout Stepped }, does: "let a = d; let b = mem$size[s]; let r = $result; s = s + size /u 8; d = r; $sets" }
   ${name}${size}mr: { format: MR$size, mnemonic: $name$dot, op: $code, operands: { s: GPR i$size, d: Destination }, does: "let a = mem$size[d]; let b = s; let r = $result; mem$size[d] = r; $sets" }
   ${name}${size}mi: { format: MI$size, mnemonic: $name$dot, op: $code, operands: { s: Constant, d: Destination },   does: "let a = mem$size[d]; let b = s; let r = $result; mem$size[d] = r; $sets" }
   ${name}${size}mm: { format: MI$size, mnemonic: $name$dot, op: $code, operands: { s: Source, d: Destination },     does: "let a = mem$size[d]; let b = mem$size[s]; let r = $result; mem$size[d] = r; $sets" }
@@ -59,6 +65,7 @@ instructions:
   ${name}${size}rr: { format: RR$size, mnemonic: $name$dot, op: $code, operands: { d: GPR i$size, s: GPR i$size }, does: "let a = d; let b = s; flags = $sets" }
   ${name}${size}ri: { format: RI$size, mnemonic: $name$dot, op: $code, operands: { d: GPR i$size, s: Constant },   does: "let a = d; let b = s; flags = $sets" }
   ${name}${size}rm: { format: RM$size, mnemonic: $name$dot, op: $code, operands: { d: GPR i$size, s: Source },     does: "let a = d; let b = mem$size[s]; flags = $sets" }
+  ${name}${size}rp: { format: RP$size, mnemonic: $name$dot, op: $code, operands: { d: GPR i$size, s: inout Stepped }, does: "let a = d; let b = mem$size[s]; s = s + size /u 8; flags = $sets" }
   ${name}${size}mr: { format: MR$size, mnemonic: $name$dot, op: $code, operands: { s: GPR i$size, d: Destination }, does: "let a = mem$size[d]; let b = s; flags = $sets" }
   ${name}${size}mi: { format: MI$size, mnemonic: $name$dot, op: $code, operands: { s: Constant, d: Destination },   does: "let a = mem$size[d]; let b = s; flags = $sets" }
   ${name}${size}mm: { format: MI$size, mnemonic: $name$dot, op: $code, operands: { s: Source, d: Destination },     does: "let a = mem$size[d]; let b = mem$size[s]; flags = $sets" }
@@ -80,6 +87,7 @@ instructions:
   swpb: { format: One16, op: 1, operands: { d: inout GPR }, does: "d = bswap(d)" }
   sxt:  { format: One16, op: 3, operands: { d: inout GPR }, does: "let r = sext(d[7:0], i16); d = r; flags = andFlags(d, d, r)" }
   push: { format: One16, op: 4, operands: { d: GPR }, does: "mem[sp - 2] = d; sp = sp - 2", itinerary: store }
+  pushi: { operands: { s: Constant }, syntax: "push {s}", encoding: "0001001000 s.mode s.reg", does: "mem[sp - 2] = s; sp = sp - 2", itinerary: store }
   pop:  { operands: { d: out GPR }, syntax: "pop {d}", encoding: "010000010011 d", does: "sp = sp + 2; d = mem[sp]", itinerary: load }
 
   jn:    { format: Jump, test: 4, does: "if n { pc = to }" }
@@ -88,6 +96,7 @@ instructions:
   brr:   { operands: { s: GPR },   syntax: "br {s}",     encoding: "0100 s 00000000",      does: "pc = s",  itinerary: jump }
   call:  { operands: { to: word }, syntax: "call #{to}", encoding: "0001001010110000; to", does: "mem[sp - 2] = next; sp = sp - 2; pc = to", itinerary: memory }
   callr: { operands: { s: GPR },   syntax: "call {s}",   encoding: "000100101000 s",       does: "mem[sp - 2] = next; sp = sp - 2; pc = s",  itinerary: memory }
+  callm: { operands: { s: Source }, syntax: "call {s}",  encoding: "0001001010 s.mode s.reg", does: "mem[sp - 2] = next; sp = sp - 2; pc = mem[s]", itinerary: memory }
   ret:   { format: Plain, code: 0x4130, does: "pc = mem[sp]; sp = sp + 2", itinerary: load }
   reti:  { format: Plain, code: 0x1300, itinerary: memory,
            does: "let saved = mem16[sp]; flags = concat(saved[8], saved[2:0]); interrupts = saved[3]; pc = mem[sp + 2]; sp = sp + 4" }
