@@ -26,6 +26,8 @@ export interface Pass {
   readonly before?: readonly string[];
   /** Whether nothing may follow it. */
   readonly last?: boolean;
+  /** For a plug-in, its code, by which caches tell when it has changed. */
+  readonly source?: string;
   /** Makes the function that runs the pass on the context's current function. `options` has a value for each. */
   create(context: Context, options: Readonly<Record<string, number>>): () => void;
 }

@@ -17,6 +17,7 @@ import {
 import { collect, reporting, requireTarget, withFeatures } from "./options.ts";
 import { targetForFile, targetForTriple, targetNamed, type Target } from "./targets.ts";
 import { Toolchain, type ToolchainOptions } from "./toolchain.ts";
+import { plugInsOf, withPlugIns } from "./pass-options.ts";
 
 /** Each stage, with the extension of the file that it writes. */
 const STAGES = { preprocessed: ".i", ir: ".ll", assembly: ".s", object: ".o" } as const;
@@ -37,6 +38,7 @@ interface Flags extends CcOptions {
   readonly E?: boolean;
   readonly emitLlvm?: boolean;
   readonly O?: string;
+  readonly plugin?: readonly string[];
   readonly D?: readonly string[];
   readonly U?: readonly string[];
 }
@@ -47,7 +49,7 @@ const FOR_CLANG = /^-(W(?![alp],)|f|std=|g\w*$|w$|pedantic|ansi$)/;
 const BUILT_IN = ["c", "m", "gcc"];
 
 export function register(program: Command): void {
-  const command = withFeatures(program.command("cc"))
+  const command = withPlugIns(withFeatures(program.command("cc")))
     .description("compile C, assembly and LLVM IR, and link them with the runtime")
     .argument("<files...>", ".c, .s, .S, .ll, .o and .a files; and -W, -f and -std= options for clang")
     .option("-o, --output <file>", "by default a.out")
@@ -66,7 +68,7 @@ export function register(program: Command): void {
     .allowUnknownOption();
   withLinkOptions(command).action((words: string[], flags: Flags) =>
     reporting(async (diagnostics) => {
-      const { files, options } = interpret(words, flags);
+      const { files, options } = interpret(words, { ...flags, plugIns: await plugInsOf(flags.plugin) });
       const isProgram = options.stopAt === undefined && options.format === "elf";
       for (const [path, contents] of await cc(files, options, diagnostics))
         writeOutput(path, contents, { executable: isProgram && path !== options.map, inputs: files });
@@ -160,7 +162,7 @@ async function buildFile(
   path: string,
   stage: Stage,
   toolchain: Toolchain,
-  { target = toolchain.code.name, cpu, features, abi, level = "2" }: CcOptions,
+  { target = toolchain.code.name, cpu, features, abi, plugIns, level = "2" }: CcOptions,
   diagnostics: Diagnostics,
 ): Promise<Buffer> {
   const kind = extname(path);
@@ -174,7 +176,9 @@ async function buildFile(
   }
   if (stage === "preprocessed" && (isC || kind === ".S")) return toolchain.preprocess(path);
   if (kind === ".ll" && (stage === "assembly" || stage === "object"))
-    return Buffer.from(await compileFile(path, { ...options, target, cpu, features, abi }, diagnostics));
+    return Buffer.from(
+      await compileFile(path, { ...options, target, cpu, features, abi, plugIns }, diagnostics),
+    );
   if ((kind === ".s" || kind === ".S") && stage === "object")
     return Buffer.from(toolchain.assemble(path, kind === ".S" ? await toolchain.preprocess(path) : source));
   fail(undefined, `cannot make a ${STAGES[stage]} file from ${path}`, {

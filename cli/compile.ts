@@ -29,6 +29,11 @@ export function register(program: Command): void {
     .option("-S", "write assembly")
     .option("-O <level>", "0, 2 or s", "2")
     .option("--abi <name>", "the calling convention, if the input names none")
+    .option(
+      "--unwind-tables",
+      "give every function call-frame information, and not just those marked uwtable",
+    )
+    .option("--no-unwind-tables", "give none any")
     .option("--verify-each", "have passes check their own work")
     .action((file: string, flags: Flags) =>
       reporting(async (diagnostics) => {

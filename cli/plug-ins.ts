@@ -12,17 +12,16 @@ const ALIASES = {
   "isaforge/pass": join(HOME, "backend/plug-in.ts"),
 };
 
+/** Each pass has the code that it came from as its `source`. */
 export async function loadPlugIn(path: string): Promise<Pass[]> {
   const module = { exports: {} };
-  compileFunction(await bundled(path), ["module", "require"], { filename: path })(
-    module,
-    createRequire(resolve(path)),
-  );
+  const source = await bundled(path);
+  compileFunction(source, ["module", "require"], { filename: path })(module, createRequire(resolve(path)));
   const passes = Object.values<Partial<Pass> | undefined>(module.exports).filter(
     (each): each is Pass =>
       typeof each?.name === "string" && typeof each.create === "function" && LEVELS.includes(each.level!),
   );
-  if (passes.length > 0) return passes;
+  if (passes.length > 0) return passes.map((pass) => ({ ...pass, source }));
   fail(undefined, `${path} exports no pass`, {
     fix: "export an object with a name, a description, a level and a create function",
   });

@@ -15,6 +15,7 @@ import { HOME } from "../generator/home.ts";
 import { buildId, RUNTIME_OBJECTS } from "../generator/manifest.ts";
 import { compilerOf } from "./compile.ts";
 import { loadEntry, machineCodeOf, type Target } from "./targets.ts";
+import type { Pass } from "../backend/pass.ts";
 
 export interface ToolchainOptions extends FeatureRequest {
   /** By default, the last that the features allow. */
@@ -27,6 +28,8 @@ export interface ToolchainOptions extends FeatureRequest {
   readonly clangFlags?: readonly string[];
   /** Its path or name. By default `ISAFORGE_CLANG`, or else one on PATH. */
   readonly clang?: string;
+  /** Passes to register, for a spec that asks for them. */
+  readonly plugIns?: readonly Pass[];
   /** Takes what clang says of a file that it accepts. */
   readonly onMessages?: (text: string) => void;
 }
@@ -71,7 +74,12 @@ export class Toolchain {
         },
       );
     const changes = features.names.map((name, id) => (has[id] ? "+" : "-") + name);
-    this.settings = { cpu: options.cpu, features: changes.join(), abi: this.abi.name };
+    this.settings = {
+      cpu: options.cpu,
+      features: changes.join(),
+      abi: this.abi.name,
+      plugIns: options.plugIns,
+    };
   }
 
   async preprocess(path: string): Promise<Buffer> {

@@ -74,8 +74,10 @@ class DataReader {
   readVariable(entity: Entity): Variable {
     const type = this.reader.types.readSized();
     this.readValue(type, 0);
-    entity.alignment = type.alignment;
+    entity.alignment = 0;
     this.readTrailer(entity);
+    // LLVM counts on a large variable being aligned further, unless the IR places it or aligns it.
+    entity.alignment ||= Math.max(type.alignment, type.size > 16 && entity.section === undefined ? 16 : 1);
     while (this.length > 0 && this.bytes[this.length - 1] === 0) this.length--;
     const { references } = this;
     const contents = this.bytes.slice(0, this.length);

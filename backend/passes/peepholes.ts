@@ -94,7 +94,7 @@ class Peepholes {
   }
 
   /** Whether the operands are such as the peephole has been proved for, and fit where they are to go. */
-  private suits({ into, guard, named }: Peephole, variables: readonly Operand[]): boolean {
+  private suits({ into, guard, named, apart }: Peephole, variables: readonly Operand[]): boolean {
     const { subtarget } = this.context;
     const { registers } = subtarget.target;
     const held = variables.filter(isRegister).map(registerOf);
@@ -104,7 +104,11 @@ class Peepholes {
         !named.some((other) => subtarget.overlap(register, other)) &&
         !held.some((other) => other !== register && subtarget.overlap(register, other)),
     );
-    if (!isOrdinary || !variables.every((each) => isRegister(each) || isConstant(each))) return false;
+    const isShared = apart.some(
+      (index) => variables.indexOf(variables[index]) !== variables.lastIndexOf(variables[index]),
+    );
+    if (isShared || !isOrdinary || !variables.every((each) => isRegister(each) || isConstant(each)))
+      return false;
     return (
       into.every((step) => this.queries.suits(step, variables)) &&
       (guard?.((variable) => this.fn.literals.bigintOf(variables[variable])) ?? true)

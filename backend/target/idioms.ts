@@ -41,6 +41,8 @@ export interface Peephole {
   readonly match: readonly StepInfo[];
   readonly guard: ((of: Numbers) => boolean) | undefined;
   readonly into: readonly StepInfo[];
+  /** The variables that must share a register with no other. */
+  readonly apart: readonly number[];
   /** The registers that its instructions name themselves, which no variable may stand for. */
   readonly named: readonly Register[];
 }

@@ -10,9 +10,9 @@ import { StepRunner, type Bound, type Cell } from "./steps.ts";
 
 export function peepholeClaims(model: Model): Claim[] {
   return model.peepholes.map((peephole) => {
-    const { span, match, into, variables } = peephole;
+    const { span, match, into } = peephole;
     const formulas = new Formulas(span);
-    const checks = sharingsOf(variables).flatMap((sharing) => checksOf(peephole, sharing, model, formulas));
+    const checks = sharingsOf(peephole).flatMap((sharing) => checksOf(peephole, sharing, model, formulas));
     return {
       origin: "written",
       span,
@@ -27,8 +27,10 @@ export function peepholeClaims(model: Model): Claim[] {
 }
 
 /** Every way for the variables to share registers: for each, the first variable that has the same one. */
-function sharingsOf(variables: readonly Operand[]): Operand[][] {
+function sharingsOf({ variables, apart }: Peephole): Operand[][] {
   const mayShare = (a: Operand, b: Operand): boolean =>
+    !apart.includes(a) &&
+    !apart.includes(b) &&
     a.kind === "register" &&
     b.kind === "register" &&
     a.class.registers.some((each) => b.class.registers.includes(each));

@@ -115,7 +115,7 @@ class Writer {
     return `of: ${this.opcode(of)}, when: ${this.names.test(to.condition)}, step: ${step}`;
   }
 
-  peephole({ span, condition, variables, match, guard, into }: Peephole): string[] {
+  peephole({ span, condition, variables, apart, match, guard, into }: Peephole): string[] {
     const known = variables.map(({ name }) => name);
     const named = [...match, ...into].flatMap(({ instruction, arguments: all }) => [
       ...implicitReadsOf(instruction, this.model),
@@ -127,6 +127,7 @@ class Writer {
       `match: ${this.steps(match, known)},`,
       `guard: ${guard ? `(of) => ${booleanCode(guard, leafFor(known))}` : "undefined"},`,
       `into: ${this.steps(into, known)},`,
+      `apart: [${apart.map((each) => variables.indexOf(each)).join(", ")}],`,
       `named: list(${this.names.registerList([...new Set(named)])}),`,
     ];
     return [`// ${cite(span)}`, "{", ...indented(fields), "},"];

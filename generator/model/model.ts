@@ -362,6 +362,8 @@ export interface Peephole {
   readonly condition: Condition;
   /** Each is like the first operand that it fills in the match. */
   readonly variables: readonly Operand[];
+  /** Those that share a register with no other. */
+  readonly apart: readonly Operand[];
   readonly match: readonly Step[];
   readonly guard: Expression | undefined;
   readonly into: readonly Step[];

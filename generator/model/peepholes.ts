@@ -10,7 +10,7 @@ import type { Context } from "./context.ts";
 import { allOf } from "./features.ts";
 import type { Operand, Peephole, Step } from "./model.ts";
 import { callOf, Expansion, inputsOf } from "./steps.ts";
-import { buildAll } from "./table.ts";
+import { buildAll, mapAll } from "./table.ts";
 
 /** A peephole is proved for every way in which its variables can share registers, so they must be few. */
 const MAX_REGISTERS = 5;
@@ -43,7 +43,13 @@ export function buildPeepholes(context: Context): Peephole[] {
       context.conditionOf(entry, keys),
       ...into.map(({ instruction }) => instruction.condition),
     );
-    return { span: spanOf(keys), condition, variables, match, guard, into };
+    const apart = mapAll(
+      keys.apart,
+      ({ text, span }) =>
+        variables.find(({ name, kind }) => name === text && kind === "register") ??
+        fail(span, `'${text}' is not a variable for a register in the match`),
+    );
+    return { span: spanOf(keys), condition, apart, variables, match, guard, into };
   });
 }
 

@@ -44,3 +44,11 @@ patterns:
   - { match: "if a <=$s c { pc = t }", with: { c: simm16 }, if: "c != 32767 && c != last", emit: "bnez($slti(a, c + 1), t)" }
   - { match: "if c <$s a { pc = t }",  with: { c: simm16 }, if: "c != 32767 && c != last", emit: "beqz($slti(a, c + 1), t)" }
   - { match: "c <$s a ? x : y",        with: { c: simm16 }, if: "c != 32767 && c != last", emit: "movz(y, x, $slti(a, c + 1))" }
+
+---
+each: [{ div: div }, { div: divu }]
+
+# One division leaves both its quotient and its remainder.
+peepholes:
+  - { match: "$div(a, b); q = mflo(); $div(a, b)", apart: [q], into: "$div(a, b); q = mflo()" }
+  - { match: "$div(a, b); r = mfhi(); $div(a, b)", apart: [r], into: "$div(a, b); r = mfhi()" }

@@ -214,6 +214,7 @@ instructions:
   dcbtst: { format: Cache, minor: 246, does: "" }
   dcbst:  { format: Cache, minor: 54 }
   dcbf:   { format: Cache, minor: 86 }
+  dcbz:   { format: Cache, minor: 1014 }
   icbi:   { format: Cache, minor: 982 }
 
 ---

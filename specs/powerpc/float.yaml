@@ -18,6 +18,7 @@ banks:
   Float: { classes: [FPR] }
 
 operands:
+  uimm2: { bits: 2 }
   uimm3: { bits: 3 }
   uimm4: { bits: 4 }
 
@@ -52,6 +53,7 @@ formats:
     encoding: "major:6 fd fa fb fc minor:5 0"
     itinerary: float
   Move:    { operands: { fd: out FPR, fb: FPR }, syntax: "{mnemonic} {fd}, {fb}", encoding: "111111 fd 00000 fb minor:10 0", itinerary: float }
+  Status:  { operands: { fd: out FPR }, itinerary: float, does: "fd = float(zext(fpscr, i64))" }
   SetBit:  { operands: { n: uimm5 }, syntax: "{mnemonic} {n}", encoding: "111111 n 00000 00000 minor:10 0", itinerary: float }
   One.s:   { operands: { fd: out FPR f32, fb: FPR f32 }, itinerary: float }
   Two.s:   { operands: { fd: out FPR f32, fa: FPR f32, fb: FPR f32 }, itinerary: float }
@@ -92,7 +94,13 @@ instructions:
 
   stfiwx:  { format: Indexed, minor: 983, itinerary: store, operands: { rd: FPR, ra: Base, rb: GPR }, does: "mem32[ra + rb] = low(bits(rd))" }
 
-  mffs:    { operands: { fd: out FPR }, syntax: "mffs {fd}", encoding: "111111 fd 00000 00000 1001000111 0", itinerary: float, does: "fd = float(zext(fpscr, i64))" }
+  mffs:     { format: Status, syntax: "mffs {fd}", encoding: "111111 fd 00000 00000 1001000111 0" }
+  # C libraries use these later forms, which this CPU takes for the plain ones.
+  mffsl:    { format: Status, syntax: "mffsl {fd}", encoding: "111111 fd 11000 00000 1001000111 0" }
+  mffscrn:  { format: Status, syntax: "mffscrn {fd}, {fb}", operands: { fd: out FPR, fb: FPR }, encoding: "111111 fd 10110 fb 1001000111 0" }
+  mffscrni: { format: Status, syntax: "mffscrni {fd}, {rm}", operands: { fd: out FPR, rm: uimm2 }, encoding: "111111 fd 10111 000 rm 1001000111 0" }
+  mtfsf.all:
+    { operands: { fb: FPR }, syntax: "mtfsf 255, {fb}, 1, 0", encoding: "111111 1 11111111 0 fb 1011000111 0", itinerary: float, does: "fpscr = low(bits(fb))" }
   mtfsb0:  { format: SetBit, minor: 70, does: "fpscr = fpscr & ~(0x8000_0000 >>u n)" }
   mtfsb1:  { format: SetBit, minor: 38, does: "fpscr = fpscr | 0x8000_0000 >>u n" }
   mtfsf:

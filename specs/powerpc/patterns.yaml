@@ -85,3 +85,24 @@ patterns:
   - { match: "if a $is b { pc = t }", emit: "b$c(cmpw(a, b), t)" }
   - { match: "if a $is k { pc = t }", with: { k: simm16 }, emit: "b$c(cmpwi(a, k), t)" }
   - { match: "if a $is k { pc = t }", with: { k: uimm16 }, if: "k >u 0x7fff", emit: "b$c(cmplwi(a, k), t)" }
+
+---
+# A form with a dot compares its own result with zero.
+each:
+  - { op: add,    inputs: "a, b" }
+  - { op: subf,   inputs: "a, b" }
+  - { op: and,    inputs: "a, b" }
+  - { op: or,     inputs: "a, b" }
+  - { op: xor,    inputs: "a, b" }
+  - { op: extsb,  inputs: a }
+  - { op: extsh,  inputs: a }
+  - { op: rlwinm, inputs: "a, n, from, to" }
+
+peepholes:
+  - { match: "d = $op($inputs); cr0 = cmpwi(d, 0)", into: "d = $op.($inputs)" }
+
+---
+peepholes:
+  - { match: "d = andi.(a, c); cr0 = cmpwi(d, 0)", into: "d = andi.(a, c)" }
+  - { match: "d = andis.(a, c); cr0 = cmpwi(d, 0)", into: "d = andis.(a, c)" }
+  - { match: "d = or(a, a); cr0 = cmpwi(a, 0)", into: "d = or.(a, a)" }

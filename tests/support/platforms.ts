@@ -1,8 +1,10 @@
 /** The machines that compiled programs are tried on: how clang is told of each, and what links and runs it. */
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { cached, versionOf } from "./cache.ts";
 import { succeed, tool, type Tool } from "./tools.ts";
+import { Archive } from "../../backend/linker/archive.ts";
+import { SectionFlag } from "../../backend/object/streamer.ts";
 
 export type Linker = "lld" | "gnu";
 
@@ -122,9 +124,31 @@ function bigEndian(name: string, cpu: "mips" | "powerpc", emulator: Tool, ...fla
       `--ld-path=${tool("lld")}`,
       "-Wl,-z,execstack",
       ...objects,
-      "-lm",
+      cpu === "powerpc" ? await plainPowerPcLibm() : "-lm",
     ],
   };
+}
+
+/**
+ * glibc uses later forms of `mffs`, relying on older CPUs to ignore the bits that set them apart. QEMU 7 traps on
+ * them instead, so this copy of the library has those bits cleared.
+ */
+function plainPowerPcLibm(): Promise<string> {
+  const original = join(dirname(tool("powerpc-glibc")), "libm.a");
+  return cached("libm.a", [versionOf(original)], async (path) => {
+    const bytes = readFileSync(original);
+    const archive = new Archive(bytes, original);
+    const members = new Set<number>();
+    archive.index((_, offset) => members.add(offset));
+    for (const { flags, data } of [...members].flatMap((offset) => archive.open(offset).sections)) {
+      const words = new DataView(data.buffer, data.byteOffset, data.length);
+      for (let at = 0; flags & SectionFlag.Execute && at < data.length; at += 4) {
+        const plain = (words.getUint32(at) & 0xffe0_07ff) >>> 0;
+        if ((plain & ~0x03e0_0000) >>> 0 === 0xfc00_048e) words.setUint32(at, plain);
+      }
+    }
+    writeFileSync(path, bytes);
+  });
 }
 
 /** The first two are the ones that every suite uses. */
@@ -140,7 +164,7 @@ export const PLATFORMS: readonly Platform[] = [
   withVectors(glibc("riscv64")),
   host("x86-64"),
   host("x86-64-absolute", "-fno-pic"),
-  bigEndian("mips32", "mips", "qemu-mips", "-mno-abicalls"),
+  bigEndian("mips32", "mips", "qemu-mips", "-mno-abicalls", "-DSTB_SPRINTF_NOUNALIGNED"),
   bigEndian("ppc32", "powerpc", "qemu-ppc"),
 ];
 
