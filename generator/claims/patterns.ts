@@ -2,6 +2,7 @@
 import { Diagnostics } from "../../backend/diagnostics.ts";
 import { isIntrinsic } from "../../backend/target/operations.ts";
 import { isVector } from "../../backend/target/types.ts";
+import type { Rule } from "../compiler/rules.ts";
 import { writtenRules } from "../compiler/written.ts";
 import type { Model } from "../model/model.ts";
 import { claimOf } from "./rules.ts";
@@ -14,10 +15,15 @@ const [OWN_TRIALS, INHERITED_TRIALS] = [16, 4];
 /** Writes no module. */
 export function testPatterns(model: Model, diagnostics: Diagnostics): [] {
   // Patterns that make no rule are reported with the rest of the selector.
-  for (const rule of writtenRules(model, new Diagnostics())) {
-    // Claims about vectors take many times as long to build, so those that are inherited are left to `verify`.
+  const rules = writtenRules(model, new Diagnostics());
+  const placeOf = ({ span }: Rule): string => `${span.file.path} ${span.start}`;
+  const last = new Map(rules.map((rule) => [placeOf(rule), rule]));
+  for (const rule of rules) {
+    // Claims about vectors take many times as long to build, so `verify` is left those that are inherited,
+    // and those for all but the last row of a table.
     const onVectors = isVector(rule.shape.type);
-    if (isIntrinsic(rule.shape.op) || (onVectors && rule.inherited)) continue;
+    if (isIntrinsic(rule.shape.op) || (onVectors && (rule.inherited || last.get(placeOf(rule)) !== rule)))
+      continue;
     const claim = claimOf(rule, model);
     const mistake =
       typeof claim === "string"

@@ -1,8 +1,15 @@
 /** Which register classes hold which types. */
-import { isFloat, type Type } from "../../backend/target/types.ts";
+import { isFloat, isVector, type Type } from "../../backend/target/types.ts";
 import { banksOf } from "../banks/banks.ts";
 import { wordClassesOf } from "../banks/words.ts";
-import type { Condition, Model, Register, RegisterClass, RegisterOperand } from "../model/model.ts";
+import type {
+  Condition,
+  Instruction,
+  Model,
+  Register,
+  RegisterClass,
+  RegisterOperand,
+} from "../model/model.ts";
 import { ALWAYS } from "./conditions.ts";
 
 /** The class with the most real registers that holds a type: where its values live. Integers live in words. */
@@ -79,6 +86,10 @@ export function isChoosy(model: Model, operand: RegisterOperand): boolean {
   return (
     excludedFrom(model, operand).length > 0 || (operand.type <= model.word && wordClassesOf(model).size > 1)
   );
+}
+
+export function hasVectorOperand({ operands }: Instruction): boolean {
+  return operands.some((operand) => operand.kind === "register" && isVector(operand.type));
 }
 
 /** Whether values of a type are in a register only for one operation at a time. */

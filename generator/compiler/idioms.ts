@@ -12,6 +12,7 @@ import {
   type Expression,
 } from "../language/tree.ts";
 import type { Argument, Instruction, Model, Operand, Register, Step } from "../model/model.ts";
+import { hasVectorOperand } from "./classes.ts";
 import { Shaper } from "./shapes.ts";
 import { isApply, isValue, negated, same, simplify } from "./simplify.ts";
 import { partsOf, showShape, type Rule } from "./rules.ts";
@@ -73,7 +74,9 @@ function isTied(operand: Operand): boolean {
   return operand.kind === "register" && operand.access === "inout";
 }
 
-function isOrdinary({ effects, atomic, clobbers, operands }: Instruction): boolean {
+function isOrdinary(instruction: Instruction): boolean {
+  const { effects, atomic, clobbers, operands } = instruction;
+  if (hasVectorOperand(instruction)) return false;
   return effects !== undefined && !atomic && clobbers.length === 0 && operands.every(({ partOf }) => !partOf);
 }
 

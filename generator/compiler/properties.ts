@@ -4,12 +4,12 @@ import { isCommutative, Op } from "../../backend/target/operations.ts";
 import { bytesOf, isFloat, isVector, laneOf } from "../../backend/target/types.ts";
 import {
   childrenOf,
-  expressionsOf,
-  nodesOf,
-  showEffect,
-  showExpression,
   type Effect,
   type Expression,
+  expressionsOf,
+  nodesOfEffects,
+  showEffect,
+  showExpression,
 } from "../language/tree.ts";
 import type { Instruction, Model, Register, RegisterOperand } from "../model/model.ts";
 import { follows, maskOf } from "./conditions.ts";
@@ -30,7 +30,14 @@ export interface Properties {
   readonly commutes: readonly number[];
 }
 
+const known = new WeakMap<Instruction, Properties>();
+
 export function propertiesOf(instruction: Instruction, model: Model): Properties {
+  if (!known.has(instruction)) known.set(instruction, compute(instruction, model));
+  return known.get(instruction) as Properties;
+}
+
+function compute(instruction: Instruction, model: Model): Properties {
   const { effects } = instruction;
   const nodes = nodesIn(instruction);
   const has = (kind: string): boolean => effects?.some((effect) => effect.kind === kind) ?? false;
@@ -107,7 +114,7 @@ function commutingOf({ operands, effects }: Instruction): number[] {
   );
   if (effects === undefined || pairs.length === 0) return [];
   const roots = effects.flatMap(expressionsOf);
-  const nodes = nodesOf(...roots);
+  const nodes = nodesOfEffects(effects);
   // Equal expressions get equal numbers, whichever way round their operations have their inputs.
   const numbers = new Map<string, number>();
   const numbersUnder = (rename: (name: string) => string): string => {
@@ -147,8 +154,8 @@ function commutingOf({ operands, effects }: Instruction): number[] {
   );
 }
 
-function nodesIn({ effects = [] }: Instruction): Expression[] {
-  return nodesOf(...effects.flatMap(expressionsOf));
+function nodesIn({ effects = [] }: Instruction): readonly Expression[] {
+  return nodesOfEffects(effects);
 }
 
 function registersNamed(names: readonly string[], model: Model): Register[] {

@@ -11,6 +11,7 @@ import {
   expressionsOf,
   mapExpressions,
   nodesOf,
+  nodesOfEffects,
   showExpression,
   transform,
 } from "../language/tree.ts";
@@ -155,11 +156,10 @@ function meaningLines(
   types: Set<Type>,
 ): string[] {
   const roots = effects.flatMap(expressionsOf);
-  const nodes = nodesOf(...roots);
-  const uses = [...roots, ...nodes.flatMap(childrenOf)];
-  const shared = nodes.filter(
-    (node) => childrenOf(node).length > 0 && uses.indexOf(node) !== uses.lastIndexOf(node),
-  );
+  const nodes = nodesOfEffects(effects);
+  const uses = new Map<Expression, number>();
+  for (const node of [...roots, ...nodes.flatMap(childrenOf)]) uses.set(node, (uses.get(node) ?? 0) + 1);
+  const shared = nodes.filter((node) => uses.get(node) !== 1 && childrenOf(node).length > 0);
   const code = (node: Expression): string =>
     shared.includes(node) ? `v${shared.indexOf(node)}` : build(node);
   const build = (node: Expression): string => {

@@ -17,14 +17,13 @@ import {
 } from "../../backend/target/types.ts";
 import {
   apply,
+  type Apply,
   childrenOf,
   constant,
-  expressionsOf,
-  nodesOf,
-  showExpression,
-  type Apply,
   type Effect,
   type Expression,
+  nodesOfEffects,
+  showExpression,
 } from "./tree.ts";
 import { joined } from "./vectors.ts";
 
@@ -32,7 +31,7 @@ import { joined } from "./vectors.ts";
 export const LANE_CHOICES = new WeakSet<Expression>();
 
 export function usesVectors(effects: readonly Effect[]): boolean {
-  return nodesOf(...effects.flatMap(expressionsOf)).some(({ type }) => isVector(type));
+  return nodesOfEffects(effects).some(({ type }) => isVector(type));
 }
 
 export class Scalariser {

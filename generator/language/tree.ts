@@ -212,3 +212,11 @@ function showAction(action: Action): string {
       return `${action.event}()`;
   }
 }
+
+const effectNodes = new WeakMap<readonly Effect[], readonly Expression[]>();
+
+/** All the nodes of a meaning, children first. */
+export function nodesOfEffects(effects: readonly Effect[]): readonly Expression[] {
+  if (!effectNodes.has(effects)) effectNodes.set(effects, nodesOf(...effects.flatMap(expressionsOf)));
+  return effectNodes.get(effects) as readonly Expression[];
+}

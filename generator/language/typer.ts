@@ -163,6 +163,22 @@ type SyntaxOf<K> = Extract<Syntax, { kind: K }>;
 
 const MAX_CALLS = 2000;
 
+const inlined = new WeakMap<Syntax, { readonly meanings: readonly unknown[]; readonly term: Term }>();
+
+/** A call on names and numbers is one term for as long as they mean the same, as through the cases of an instruction. */
+function remembered(call: SyntaxOf<"call">, scope: Scope, make: () => Term): Term {
+  if (!call.inputs.every(({ kind }) => kind === "name" || kind === "number")) return make();
+  const meanings = [
+    scope.word,
+    ...[call, ...call.inputs].map((part) => "name" in part && scope.find(part.name)),
+  ];
+  const earlier = inlined.get(call);
+  if (earlier?.meanings.every((meaning, index) => meaning === meanings[index])) return earlier.term;
+  const term = make();
+  inlined.set(call, { meanings, term });
+  return term;
+}
+
 class Typer {
   private readonly calling: string[] = [];
   private calls = 0;
@@ -295,7 +311,8 @@ class Typer {
   private call(syntax: SyntaxOf<"call">, scope: Scope): Term {
     const { name, inputs, span } = syntax;
     const binding = scope.find(name);
-    if (binding?.kind === "function") return this.inline(syntax, binding, scope);
+    if (binding?.kind === "function")
+      return remembered(syntax, scope, () => this.inline(syntax, binding, scope));
     if (SPECIAL_FORMS.includes(name)) return this.specialForm(syntax, scope);
     const builtin = BUILTINS.get(name);
     if (builtin === undefined) {

@@ -2,22 +2,30 @@
 import { Op } from "../../backend/target/operations.ts";
 import { I1, parseType } from "../../backend/target/types.ts";
 import { typeEffects } from "../language/effects.ts";
-import { parseExpression, parseStatements } from "../language/parser.ts";
+import { parseExpression, parseStatements, type Syntax } from "../language/parser.ts";
 import { apply, constant, type Effect, type Expression } from "../language/tree.ts";
 import { typeExpression, type Binding, type Scope } from "../language/typer.ts";
 import { bigintOf, identifierOf } from "../read/scalars.ts";
 import { entriesOf, type Text } from "../read/values.ts";
 import type { Description } from "./instructions.ts";
 
+/** Instructions share the cases of their format. */
+const tests = new WeakMap<Text, Syntax>();
+
+function testOf(text: Text): Syntax {
+  if (!tests.has(text)) tests.set(text, parseExpression(text));
+  return tests.get(text) as Syntax;
+}
+
 /** In any other case the instruction traps. */
 export function effectsByCase(does: Text, cases: Description["cases"], scope: Scope): Effect[] {
   const statements = parseStatements(does);
   if (cases === undefined) return typeEffects(statements, scope);
   const { span } = does;
-  let otherwise: Expression = constant(I1, 1n, span);
+  let any: Expression | undefined;
   const effects = cases.flatMap((row) => {
-    const test = typeExpression(parseExpression(row.if), scope, I1);
-    otherwise = apply(Op.And, I1, [otherwise, apply(Op.Xor, I1, [test, constant(I1, 1n, span)], span)], span);
+    const test = typeExpression(testOf(row.if), scope, I1);
+    any = any ? apply(Op.Or, I1, [any, test], span) : test;
     const columns = entriesOf(row).flatMap(([name, value]): [string, Binding][] => {
       if (name.text === "if") return [];
       const type = parseType(value.text);
@@ -27,5 +35,6 @@ export function effectsByCase(does: Text, cases: Description["cases"], scope: Sc
     });
     return typeEffects(statements, scope.with(columns), test);
   });
-  return [...effects, { kind: "event", event: "trap", guard: otherwise, span }];
+  const guard = any && apply(Op.Xor, I1, [any, constant(I1, 1n, span)], span);
+  return [...effects, { kind: "event", event: "trap", guard, span }];
 }

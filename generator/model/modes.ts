@@ -1,7 +1,7 @@
 /** Modes: settings of state registers, such as a vector length, which the compiler makes before they are needed. */
 import { fail } from "../../backend/diagnostics.ts";
 import { evaluate } from "../language/evaluate.ts";
-import { expressionsOf, nodesOf, type Effect, type Expression } from "../language/tree.ts";
+import { type Expression, nodesOfEffects } from "../language/tree.ts";
 import { identifierOf } from "../read/scalars.ts";
 import type { Text } from "../read/values.ts";
 import type { Context } from "./context.ts";
@@ -60,7 +60,5 @@ export function isModeState(node: Expression, modes: readonly Mode[]): boolean {
 
 /** Whether what an instruction does depends on the mode. */
 export function needsMode({ effects = [] }: Instruction, modes: readonly Mode[]): boolean {
-  const readsState = (effect: Effect): boolean =>
-    nodesOf(...expressionsOf(effect)).some((node) => isModeState(node, modes));
-  return modes.length > 0 && effects.some(readsState);
+  return modes.length > 0 && nodesOfEffects(effects).some((node) => isModeState(node, modes));
 }
