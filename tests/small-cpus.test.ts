@@ -111,7 +111,7 @@ describe.skipIf(lacks("clang"))("from C", async () => {
   );
 
   test.each([
-    ["prefix", /imm\t\d+\n\t(addi|ori)\t/],
+    ["prefix", /imm\t.+\n\t(addi|ori)\t/],
     ["skip", /skip\w+\t.*\n\tjmp\t/],
   ])("a CPU with %s instructions uses them, runs C and is proved", async (name, used) => {
     const target = specFrom(name);

@@ -217,13 +217,21 @@ class Derivation {
     switch (effect.kind) {
       case "write": {
         const pin = effect.target.kind === "variable" ? this.pinOf(effect.target.name) : FREE;
-        if (pin.kind !== "register") return { ...effect, guard, value: under(effect.value) };
+        const value = under(effect.value);
+        // Writing what a register is assumed to hold changes nothing.
+        if (
+          effect.target.kind === "register" &&
+          value.kind === "constant" &&
+          same(value, under(effect.target))
+        )
+          return undefined;
+        if (pin.kind !== "register") return { ...effect, guard, value };
         if (pin.register.constant !== undefined) return undefined;
         return {
           ...effect,
           guard,
           target: { ...effect.target, kind: "register", name: pin.register.name },
-          value: under(effect.value),
+          value,
         };
       }
       case "store":

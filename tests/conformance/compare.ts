@@ -10,6 +10,9 @@ export type Verdict =
   | { readonly kind: "failed"; readonly reason: string; readonly ir: string };
 
 export async function compare(program: Program, build: Build): Promise<Verdict> {
+  // A program that checks itself needs llc only to excuse a failure.
+  const early = program.checksItself ? await attempt(program, build) : undefined;
+  if (early?.status === 0 && early.stdout === "") return { kind: "passed" };
   const expected = await referenceOutcome(program, build);
   if (expected.status !== 0) return { kind: "excused" };
   // Slower code is not wrong code.

@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { Command } from "commander";
 import { installTools } from "../../scripts/tools.js";
-import { MAIN_PLATFORMS, platformNamed, PLATFORMS } from "../support/platforms.ts";
+import { platformNamed, PLATFORMS } from "../support/platforms.ts";
 import { smallCases } from "../support/programs.ts";
 import type { Level, Program } from "../support/toolchain.ts";
 import { HOME, inParallel } from "../support/tools.ts";
@@ -14,12 +14,13 @@ import { csmithProgram, torturePrograms } from "./suites.ts";
 const list = (text: string): string[] => text.split(",");
 const options = new Command("npm run conformance --")
   .option("--suites <names>", "of torture, csmith and cases", list, ["torture", "csmith"])
-  .option(
-    "--targets <names>",
-    `of ${PLATFORMS.map(({ name }) => name).join(", ")}`,
-    list,
-    MAIN_PLATFORMS.map(({ name }) => name),
-  )
+  .option("--targets <names>", `of ${PLATFORMS.map(({ name }) => name).join(", ")}`, list, [
+    "riscv32",
+    "riscv64",
+    "x86-64",
+    "mips32",
+    "ppc32",
+  ])
   .option("--levels <levels>", "of O0, O1, O2, O3, Os and Oz", list, ["O0", "O2"])
   .option("--seeds <first-last>", "Csmith's seeds", "1-300")
   .option("--filter <pattern>", "only programs whose names match", (text) => new RegExp(text), /./)
@@ -54,6 +55,7 @@ async function runSuite(suite: string, target: string, level: string): Promise<s
     backend: options.reference ? "llc" : "isaforge",
     linker: options.gnuLd ? "gnu" : "lld",
     viaAssembly: options.assembly,
+    warm: true,
   } as const;
   const label = (name: string): string => `${target} ${level} ${name}`;
   const wanted = (await candidates(suite))
@@ -72,7 +74,7 @@ async function runSuite(suite: string, target: string, level: string): Promise<s
   await inParallel(wanted, check, options.jobs);
   mkdirSync(dirname(FAILURES), { recursive: true });
   writeFileSync(FAILURES, [...failures].join("\n"));
-  return `${label(suite)}: of ${wanted.length}, llc passes ${counts.passed + counts.failed}; ${build.backend} passes ${counts.passed} of those`;
+  return `${label(suite)}: ${counts.passed} pass, ${counts.failed} fail, and ${counts.excused} more fail with llc too`;
 }
 
 installTools("conformance");

@@ -23,7 +23,13 @@ export async function torturePrograms(): Promise<Program[]> {
   ];
   return readdirSync(folder)
     .filter((file) => file.endsWith(".c"))
-    .map((file) => ({ name: basename(file, ".c"), sources: [join(folder, file)], flags, seconds: 20 }));
+    .map((file) => ({
+      name: basename(file, ".c"),
+      sources: [join(folder, file)],
+      flags,
+      seconds: 10,
+      checksItself: true,
+    }));
 }
 
 export async function csmithProgram(seed: number): Promise<Program> {

@@ -1,9 +1,19 @@
 /** From C to a running program: clang's front end, then isaforge or llc, a linker, and QEMU. */
 import { readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { cached, versionOf, withFolder } from "./cache.ts";
 import type { Linker, Platform } from "./platforms.ts";
-import { execute, ISAFORGE, succeed, tool, type Outcome, type RunOptions } from "./tools.ts";
+import {
+  CommandFailure,
+  execute,
+  HOME,
+  ISAFORGE,
+  succeed,
+  tool,
+  type Outcome,
+  type RunOptions,
+} from "./tools.ts";
 
 export type Backend = "isaforge" | "llc";
 /** As clang spells them. */
@@ -18,6 +28,8 @@ export interface Program {
   /** Its standard input. */
   readonly input?: string;
   readonly seconds?: number;
+  /** Whether its exit status alone says that it ran correctly. */
+  readonly checksItself?: boolean;
 }
 
 export interface Build {
@@ -28,6 +40,8 @@ export interface Build {
   readonly linker?: Linker;
   /** Whether isaforge writes assembly, for llvm-mc to assemble. */
   readonly viaAssembly?: boolean;
+  /** Whether isaforge is called as a library, which saves its start and checks every pass. */
+  readonly warm?: boolean;
 }
 
 /** The path of the IR for one source file. */
@@ -54,12 +68,25 @@ export function machineFlags(ir: string): string[] {
   return [...(features ? [`-mattr=${features.join()}`] : []), ...(abi ? [`-target-abi=${abi}`] : [])];
 }
 
+function nearestLevel(level: Level): "0" | "s" | "2" {
+  return level === "-O0" ? "0" : level === "-Os" || level === "-Oz" ? "s" : "2";
+}
+
+async function compileWarm(ir: string, level: Level, output: string): Promise<void> {
+  const { compileFile, Diagnostics } = createRequire(import.meta.url)(join(HOME, "dist/library.cjs"));
+  try {
+    writeFileSync(
+      output,
+      await compileFile(ir, { level: nearestLevel(level), verify: true }, new Diagnostics()),
+    );
+  } catch (error) {
+    throw new CommandFailure(["compile", ir], { status: 1, stdout: "", stderr: `error: ${error.message}` });
+  }
+}
+
 /** The command that compiles an IR file into an object. */
 export function compileCommand(backend: Backend, level: Level, ir: string, output: string): string[] {
-  if (backend === "isaforge") {
-    const ours = level === "-O0" ? level : level === "-Os" || level === "-Oz" ? "-Os" : "-O2";
-    return [...ISAFORGE, "compile", ir, "-o", output, ours];
-  }
+  if (backend === "isaforge") return [...ISAFORGE, "compile", ir, "-o", output, `-O${nearestLevel(level)}`];
   const text = readFileSync(ir, "latin1");
   const model = `-relocation-model=${text.includes('!"PIC Level"') ? "pic" : "static"}`;
   return [
@@ -77,7 +104,7 @@ export function compileCommand(backend: Backend, level: Level, ir: string, outpu
 /** Compiles an IR file, and returns the object's path: `output`, unless it is llc's and so in the cache. */
 export async function toObject(
   ir: string,
-  { backend, level, platform, viaAssembly }: Build,
+  { backend, level, viaAssembly, warm }: Build,
   output: string,
 ): Promise<string> {
   if (backend === "llc") {
@@ -91,6 +118,8 @@ export async function toObject(
       ...machineFlags(readFileSync(ir, "latin1")),
     ];
     await succeed([tool("llvm-mc"), "-filetype=obj", ...flags, `${output}.s`, "-o", output]);
+  } else if (warm) {
+    await compileWarm(ir, level, output);
   } else {
     await succeed(compileCommand(backend, level, ir, output));
   }
