@@ -80,7 +80,11 @@ async function compileWarm(ir: string, level: Level, output: string): Promise<vo
       await compileFile(ir, { level: nearestLevel(level), verify: true }, new Diagnostics()),
     );
   } catch (error) {
-    throw new CommandFailure(["compile", ir], { status: 1, stdout: "", stderr: `error: ${error.message}` });
+    throw new CommandFailure(["compile", ir], {
+      status: 1,
+      stdout: "",
+      stderr: `error: ${(error as Error).message}`,
+    });
   }
 }
 
