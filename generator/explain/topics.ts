@@ -2,7 +2,7 @@
 import { Diagnostics, fail, nearestMatch, positionOf, type Span } from "../../backend/diagnostics.ts";
 import { HUGE, ODD, Way } from "../../backend/target/legalization.ts";
 import { operationName } from "../../backend/target/operations.ts";
-import { I1, I16 } from "../../backend/target/types.ts";
+import { I1, I16, isVector } from "../../backend/target/types.ts";
 import { describeMappings } from "../banks/describe.ts";
 import { gapsOf } from "../compiler/completeness.ts";
 import { configurationOf, follows, maskOf, type FeatureMask } from "../compiler/conditions.ts";
@@ -14,6 +14,7 @@ import {
 } from "../compiler/describe.ts";
 import { Planner } from "../compiler/plan.ts";
 import { rulesOf, showOperation, type Rule } from "../compiler/rules.ts";
+import { vectorCandidates } from "../compiler/vector-ways.ts";
 import { candidatesFor, floatsOf, keyOf, type Task } from "../compiler/ways.ts";
 import type { Abi, Instruction, Model, Step } from "../model/model.ts";
 
@@ -148,7 +149,12 @@ export class Explainer {
     if (method === undefined || seen.has(keyOf(task))) return [];
     seen.add(keyOf(task));
     const { way, wider, rewrite } = method;
-    const needs = candidatesFor(task, this.model.word, floatsOf(this.model)).find(
+    const candidates = isVector(task.type)
+      ? vectorCandidates(this.model, this.rules).flatMap(([done, each]) =>
+          keyOf(done) === keyOf(task) ? each : [],
+        )
+      : candidatesFor(task, this.model.word, floatsOf(this.model));
+    const needs = candidates.find(
       (each) => each.way === way && each.wider === wider && each.rewrite === rewrite,
     )?.needs;
     const how = rewrite
