@@ -1,21 +1,27 @@
 /** Vectors in SSE2 and in RISC-V's V, against what other compilers and real or emulated machines make of them. */
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Diagnostics } from "../backend/diagnostics.ts";
 import { simulatedTarget, targetNamed } from "../cli/targets.ts";
 import { generatePrograms } from "../cli/testgen.ts";
 import { runC, runOnHost } from "./support/c.ts";
-import { assemblyOf, preambleFor, REFERENCE, runText, shipped } from "./support/in-process.ts";
+import { assemblyOf, compileText, preambleFor, REFERENCE, runText, shipped } from "./support/in-process.ts";
 import { intrinsicsProgram } from "./support/intrinsics.ts";
 import { platformNamed, withVectors } from "./support/platforms.ts";
 import { PROGRAMS } from "./support/programs.ts";
 import { INPUTS, printingMain } from "./support/random-ir.ts";
 import { randomVectorFunctions } from "./support/random-vectors.ts";
-import { executableFrom, failuresUnderQemu, featuresOf, qemuFaults } from "./support/simulation.ts";
-import { folderWith } from "./support/spec.ts";
+import {
+  executableFrom,
+  failuresUnderQemu,
+  featuresOf,
+  qemuFaults,
+  runEachWay,
+} from "./support/simulation.ts";
+import { folderWith, modelOf } from "./support/spec.ts";
 import { buildAndRun, programFrom, toIr } from "./support/toolchain.ts";
-import { HOME, lacks } from "./support/tools.ts";
+import { HOME, lacks, succeed, tool } from "./support/tools.ts";
 
 const FUNCTIONS = 10;
 /** `SEEDS=50 npx vitest run tests/vectors` tries more. */
@@ -54,6 +60,34 @@ describe.skipIf(lacks(...x86.tools))("SSE2", () => {
     expect(expected.stdout.split("\n").length).toBeGreaterThan(350);
     const ir = readFileSync(await toIr(program.sources[0], x86, "-O2"));
     expect(await runText(ir, await shipped("x86-64"), x86)).toEqual(expected);
+  });
+
+  test("vectors cross calls to GCC's code and back", async () => {
+    const shared = `#include <stdarg.h>
+      #include <stdio.h>
+      typedef int v4 __attribute__((vector_size(16)));
+      typedef float v2 __attribute__((vector_size(8)));
+      #define TEN v4 a, int n, v4 b, v2 c, v4 d, double x, v4 e, v4 f, v4 g, v4 h, v4 i, v4 j
+      #define DEFINE(name) \\
+        v4 name(TEN) { return a - 2 * b + 3 * d - e * n + (f ^ g) + 5 * h - i + 7 * j + (int)(c[0] - c[1] * x); } \\
+        v4 name##_any(int n, ...) { va_list l; v4 s = {0}; va_start(l, n); while (n--) s = 3 * s + va_arg(l, v4); return s; }
+      #define CALL(name, v) \\
+        (name(v, 2, v + 1, (v2){1.5, 4}, v * v, 2.5, v + 3, -v, v + 5, v + 6, v << 2, v + 8) + \\
+         name##_any(10, v, v + 1, v + 2, v * v, v, -v, v + 6, v + 7, v + 8, v << 3))
+      v4 ours(TEN), ours_any(int, ...), theirs(TEN), theirs_any(int, ...), back(v4);\n`;
+    const main = `${shared}DEFINE(ours)
+      int main(int n, char **words) {
+        v4 v = {n, 2, -3, 40}, a = CALL(theirs, v), b = back(v);
+        for (int i = 0; i < 4; i++) printf("%d %d\\n", a[i], b[i]);
+      }`;
+    const folder = folderWith({
+      "theirs.c": `${shared}DEFINE(theirs)\nv4 back(v4 v) { return CALL(ours, v); }`,
+    });
+    const [ours, program] = [join(folder, "ours.o"), join(folder, "program")];
+    const ir = await toIr((await programFrom("ours.c", main)).sources[0], x86, "-O2");
+    writeFileSync(ours, compileText(readFileSync(ir), await shipped("x86-64")));
+    await succeed([tool("x86-gcc"), "-O1", join(folder, "theirs.c"), ours, "-o", program]);
+    expect(await succeed([program])).toMatch(/^((-?\d{3,}) \2\n){4}$/);
   });
 
   test("an intrinsic's immediate must be a constant in range", async () => {
@@ -123,22 +157,43 @@ describe.skipIf(lacks(...riscv.tools))("RISC-V V", () => {
     const path = join(folderWith({ "sum.c": source }), "sum.c");
     expect(await runC("riscv64", [path, "-O2", "--features", "+v"])).toEqual(await runOnHost([path]));
   });
+});
 
-  test("testgen covers every instruction, and QEMU agrees", async () => {
-    const target = simulatedTarget(await targetNamed("riscv64", new Diagnostics()));
-    const except = await qemuFaults("riscv64", true);
-    const only = target.machineCode.forms.flatMap(({ name, bytes }) =>
-      bytes > 0 && name[0] === "v" && !except.includes(name) ? name : [],
-    );
-    const tests = await generatePrograms(
-      { target: "riscv64", features: "+v", only, cases: 5, sequences: 0 },
-      new Diagnostics(),
-    );
-    expect(tests.covered).toEqual(only);
-    const features = featuresOf(target, "+v");
-    const executables = [...tests.programs].map(
-      ([file, text]) => [file, executableFrom(target, features, text)] as const,
-    );
-    expect(await failuresUnderQemu("riscv64-vector", executables)).toEqual([]);
-  });
+describe.each([
+  [riscv, "+v"],
+  [x86, ""],
+])("testgen's programs for the vector instructions of $name", (platform, wanted) => {
+  test.skipIf(lacks(...platform.tools))(
+    "pass on the machine, and in each of the simulator's ways",
+    async () => {
+      const target = simulatedTarget(await targetNamed(platform.target, new Diagnostics()));
+      const { instructions } = modelOf(platform.target);
+      const except = await qemuFaults(platform.target, true);
+      const only = instructions.flatMap(({ name, span, effects, encoding }) =>
+        /(vector|intrinsics)\.yaml$/.test(span.file.path) && effects && encoding ? name : [],
+      );
+      const options = {
+        target: platform.target,
+        features: wanted,
+        only,
+        cases: Number(process.env.CASES ?? 3),
+        sequences: 0,
+      };
+      const tests = await generatePrograms(options, new Diagnostics());
+      expect(only.length).toBeGreaterThan(100);
+      expect(tests.uncovered).toEqual([]);
+      const features = featuresOf(target, wanted);
+      const executables = [...tests.programs].map(
+        ([file, text]) => [file, executableFrom(target, features, text)] as const,
+      );
+      const runnable = executables.filter(([file]) => !except.includes(file.slice(0, -2)));
+      expect(await failuresUnderQemu(platform.name, runnable)).toEqual([]);
+      const some = executables.filter((_, index) => process.env.CASES || index % 4 === 0);
+      expect(
+        some
+          .filter(([, elf]) => runEachWay(target, features, elf).some(({ status }) => status !== 0))
+          .map(([file]) => file),
+      ).toEqual([]);
+    },
+  );
 });

@@ -3,6 +3,7 @@
  * in the interpreter once that is worth a module; and a unit is translated once interpreting it has cost about
  * what translating it will. So no program spends much longer preparing than it would have spent running.
  */
+import type { MeaningOperand } from "../../backend/target/simulation.ts";
 import type { Behaviour } from "./behaviour.ts";
 import { Code, type Unit } from "./code.ts";
 import type { Cpu } from "./cpu.ts";
@@ -34,6 +35,9 @@ export interface Tuning {
 
 export const USUAL_TUNING: Tuning = { samplePeriod: 997, translation: 1500, module: 60_000, handlers: 200 };
 const NOWHERE = 0xffff_ffff;
+
+/** How many instructions the interpreter's handlers run in the time that the reference takes for one. */
+const REFERENCE_COST = 200;
 
 export class Engine {
   readonly code: Code;
@@ -180,6 +184,10 @@ export class Engine {
       if (isWhole && this.lowerable.get(behaviour)) this.unhandled.add(behaviour);
     }
     if (this.unhandled.has(behaviour) && ++this.unhandledRuns >= this.tuning.handlers) this.makeHandlers();
+    // Where only translation can speed an instruction up, its time counts toward that.
+    const { view } = this.cpu.memory;
+    if (this.lowerable.get(behaviour) && !this.unhandled.has(behaviour))
+      view.setInt32(At.Fuel, view.getInt32(At.Fuel, true) - REFERENCE_COST, true);
     const next = execute(instruction);
     if (next !== instruction.next) this.code.jumped(address, next);
     return next;
@@ -255,9 +263,11 @@ export class Engine {
   private canTranslate(instruction: Instruction): boolean {
     const { all } = this.cpu.registers;
     const { behaviour } = instruction;
-    const isNarrow = ({ kind }: { kind: string }, position: number): boolean =>
-      kind !== "register" || all[all[Number(instruction.operands[position])].whole].bits <= 64;
-    return this.lowerable.get(behaviour) === true && behaviour.operands.every(isNarrow);
+    const isHeld = (operand: MeaningOperand, position: number): boolean =>
+      operand.kind !== "register" ||
+      operand.bits > 64 ||
+      all[all[Number(instruction.operands[position])].whole].bits <= 64;
+    return this.lowerable.get(behaviour) === true && behaviour.operands.every(isHeld);
   }
 
   private hasRaisedInexact(): boolean {

@@ -137,6 +137,7 @@ export function handlerBody(cpu: Cpu, behaviour: Behaviour): Body {
       const address = (): number => cpu.registers.cells[whole];
       return cellAt(cpu.registers.all[whole].bits, address, address);
     },
+    wideRegister: (position) => field(Field.Operands + 8 * position),
     immediate: (position) => field(Field.Operands + 8 * position, I64),
     counter: (which) => (which === "pc" ? pc : next()),
     check(reach) {

@@ -50,6 +50,11 @@ export class Registers {
     );
   }
 
+  /** Where a register lies that starts at a whole byte of its cell. */
+  addressOf(id: number): number {
+    return this.cells[id] + this.all[id].offset / 8;
+  }
+
   /** What it always reads as, if it or its whole is constant. */
   constantOf(id: number): bigint | undefined {
     const { constant, whole } = this.all[id];

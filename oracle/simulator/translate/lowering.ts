@@ -5,8 +5,8 @@
  */
 import { isFoldable } from "../../../backend/target/fold.ts";
 import { Op } from "../../../backend/target/operations.ts";
-import type { Rest } from "../../../backend/target/simulation.ts";
-import { bitsOf, bytesOf, isFloat, type Type } from "../../../backend/target/types.ts";
+import type { Rest, StateRegister } from "../../../backend/target/simulation.ts";
+import { bitsOf, bytesOf, integerType, isFloat, type Type } from "../../../backend/target/types.ts";
 import { evaluateNode } from "../../../generator/language/evaluate.ts";
 import { childrenOf, type Apply, type Effect, type Expression } from "../../../generator/language/tree.ts";
 import { readsMemory } from "../../../generator/semantics/evaluation.ts";
@@ -15,7 +15,7 @@ import type { Behaviour, RegisterNode } from "../behaviour.ts";
 import type { Cpu } from "../cpu.ts";
 import { Access, At, GRANULE_SHIFT, LOW_MEMORY } from "../layout.ts";
 import { maskOf } from "../registers.ts";
-import { constantOf, type Body, type Value } from "../wasm/body.ts";
+import { constantOf, type Body, type Input, type Value } from "../wasm/body.ts";
 import { ValueType, Wasm } from "../wasm/opcodes.ts";
 import { lowerFloat, type FloatHost } from "./floats.ts";
 import {
@@ -27,6 +27,7 @@ import {
   reverse,
   signExtend,
 } from "./integers.ts";
+import { canSplit, fieldOf, isWideNode, type WideHost, WORD_BITS, wordsOf } from "./wide.ts";
 
 const { I32, I64 } = ValueType;
 const TRUE = constantOf(I32, 1);
@@ -52,6 +53,8 @@ export interface Site {
   /** The id of a register operand, or its cell if the id is known only at run time. */
   register(position: number): number | Cell;
   cell(whole: number): Cell;
+  /** Where in the host's memory a register operand of more than 64 bits lies. */
+  wideRegister(position: number): Input;
   /** As an `i64`. */
   immediate(position: number): Value;
   counter(which: "pc" | "next"): Value;
@@ -67,19 +70,36 @@ export interface Jump {
 }
 
 export function canLower(cpu: Cpu, behaviour: Behaviour): boolean {
-  const { registers } = cpu;
-  const isAccessible = (type: Type): boolean => [8, 16, 32, 64].includes(bitsOf(type));
-  const fits = (id: number): boolean => registers.all[registers.all[id].whole].bits <= 64;
-  const { flags } = cpu.target.simulation.execution.floats;
+  const { registers, memory } = cpu;
+  const { flags, boxed } = cpu.target.simulation.execution.floats;
+  const isAccessible = (type: Type): boolean =>
+    [8, 16, 32, 64].includes(bitsOf(type)) || (bitsOf(type) % WORD_BITS === 0 && !memory.bigEndian);
+  const isInWords = ({ bits, offset, rest, whole, constant }: StateRegister, id: number): boolean =>
+    bits % WORD_BITS === 0 &&
+    offset % WORD_BITS === 0 &&
+    constant === undefined &&
+    (whole === id || rest === "keep");
+  const fits = (id: number): boolean =>
+    registers.all[registers.all[id].whole].bits <= WORD_BITS ||
+    (registers.all[id].bits > WORD_BITS && isInWords(registers.all[id], id));
   return (
     [...behaviour.nodes, ...behaviour.writes].every((node) => {
-      if (bitsOf(node.type) > 64) return false;
       if (node.kind === "register") return fits(registers.idOf(node.name));
-      if (node.kind === "apply") return canLowerInteger(node.op, bitsOf(node.type));
-      return node.kind !== "load" || isAccessible(node.type);
+      if (node.kind === "load") return isAccessible(node.type);
+      if (node.kind === "apply")
+        return isWideNode(node)
+          ? canSplit(node)
+          : !node.inputs.some(isWideNode) && canLowerInteger(node.op, bitsOf(node.type));
+      const operand = node.kind === "variable" ? behaviour.operandOf(node) : undefined;
+      if (operand?.kind !== "register")
+        return !isWideNode(node) || node.kind === "constant" || node.kind === "slice";
+      if (operand.bits <= WORD_BITS) return true;
+      return (
+        !(boxed && isFloat(node.type)) &&
+        registers.all.every((each, id) => each.bits !== operand.bits || isInWords(each, id))
+      );
     }) &&
     behaviour.effects.every((effect) => effect.kind !== "store" || isAccessible(effect.value.type)) &&
-    behaviour.operands.every((operand) => operand.kind !== "register" || operand.bits <= 64) &&
     (!behaviour.raises || flags === undefined || fits(flags.register))
   );
 }
@@ -134,10 +154,11 @@ interface Place {
   readonly rest: Rest;
 }
 
-class Lowering implements FloatHost {
+class Lowering implements FloatHost, WideHost {
   readonly body: Body;
   readonly testsExactness: boolean;
   private values = new Map<Expression, Value>();
+  private words = new Map<string, Value>();
   private conditional = false;
   private jump: Jump | undefined = undefined;
 
@@ -153,7 +174,7 @@ class Lowering implements FloatHost {
   run(): Jump | undefined {
     const { behaviour } = this;
     // Registers are read first, so that none is first read on only one side of a branch.
-    for (const node of behaviour.reads) this.valueOf(node);
+    for (const node of behaviour.reads) if (!isWideNode(node)) this.valueOf(node);
     const { flags } = this.cpu.target.simulation.execution.floats;
     if (behaviour.raises && flags !== undefined) this.placeOf(flags.register).cell.read();
     const commits = behaviour.effects.map((effect) => {
@@ -181,6 +202,8 @@ class Lowering implements FloatHost {
     const { body } = this;
     if (effect.kind === "event") return void this.declineIf(guard);
     if (effect.kind === "jump") return void this.prepareJump(effect.target, guard);
+    if (effect.kind === "write" ? this.isInMemory(effect.target) : isWideNode(effect.value))
+      return this.prepareWide(effect, guard);
     const value = this.kept(this.lazily(guard, effect.value));
     if (effect.kind === "write") return () => this.write(effect.target, value, guard);
     const bytes = bytesOf(effect.value.type);
@@ -190,6 +213,27 @@ class Lowering implements FloatHost {
     return () =>
       body.when(guard, () =>
         body.store(bytes, base, At.Guest + checked.offset, this.inMemoryOrder(value, bytes)),
+      );
+  }
+
+  /** The value is computed only if the guard holds, since each case of a vector instruction is long. */
+  private prepareWide(effect: Extract<Effect, { kind: "write" | "store" }>, guard: Value): () => void {
+    const { body } = this;
+    const bits = bitsOf(effect.value.type);
+    const words = Array.from({ length: Math.ceil(bits / WORD_BITS) }, () => body.temporary(I64));
+    this.within(guard, () =>
+      wordsOf(this, effect.value).forEach((word, index) => body.set(words[index], word)),
+    );
+    if (effect.kind === "write") return () => body.when(guard, () => this.writeWords(effect.target, words));
+    const reach = this.reachOf(effect.address, 8, true, guard);
+    const offsets = words.map((_, index) => reach.offset + 8 * index);
+    this.within(guard, () =>
+      offsets.forEach((offset) => this.site.check({ ...reach, offset }, this.conditional)),
+    );
+    const base = this.kept(body.cast(reach.base, I32));
+    return () =>
+      body.when(guard, () =>
+        words.forEach((word, index) => body.store(8, base, At.Guest + offsets[index], word)),
       );
   }
 
@@ -211,10 +255,10 @@ class Lowering implements FloatHost {
 
   private within(condition: Value, emit: () => void): void {
     if (condition.constant !== undefined) return this.body.when(condition, emit);
-    const { values, conditional } = this;
-    [this.values, this.conditional] = [new Map(values), true];
+    const { values, words, conditional } = this;
+    [this.values, this.words, this.conditional] = [new Map(values), new Map(words), true];
     this.body.when(condition, emit);
-    [this.values, this.conditional] = [values, conditional];
+    [this.values, this.words, this.conditional] = [values, words, conditional];
   }
 
   /** A value that matters only if `condition` holds, and must not touch memory otherwise. */
@@ -226,7 +270,17 @@ class Lowering implements FloatHost {
     return result;
   }
 
-  private valueOf(node: Expression): Value {
+  wordOf(leaf: Expression, index: number): Value {
+    const key = `${this.behaviour.nodes.indexOf(leaf)} ${index}`;
+    let word = this.words.get(key);
+    if (word !== undefined) return word;
+    if (leaf.kind === "load") word = this.load(leaf.address, integerType(WORD_BITS), 8 * index);
+    else word = this.body.load(I64, 8, this.wideAddress(leaf as RegisterNode), 8 * index);
+    this.words.set(key, word);
+    return word;
+  }
+
+  valueOf(node: Expression): Value {
     let value = this.values.get(node);
     if (value === undefined) this.values.set(node, (value = this.compute(node)));
     return value;
@@ -239,7 +293,7 @@ class Lowering implements FloatHost {
     switch (node.kind) {
       case "constant": return constantOf(containerOf(node.type), node.value);
       case "pc": case "next": return extract(body, site.counter(node.kind), 0, bits);
-      case "slice": return extract(body, this.valueOf(node.value), node.low, bits);
+      case "slice": return fieldOf(this, node.value, node.low, bits);
       case "load": return this.load(node.address, node.type);
       case "apply": return node.op === Op.Select ? this.choose(node) : this.apply(node);
       default: return this.read(node);
@@ -297,10 +351,11 @@ class Lowering implements FloatHost {
     return { base: this.lazily(guard, address), offset: 0, bytes, writes };
   }
 
-  private load(address: Expression, type: Type): Value {
+  private load(address: Expression, type: Type, extra = 0): Value {
     const { body } = this;
     const bytes = bytesOf(type);
-    const reach = this.reachOf(address, bytes, false, TRUE);
+    const start = this.reachOf(address, bytes, false, TRUE);
+    const reach = { ...start, offset: start.offset + extra };
     this.site.check(reach, this.conditional);
     const loaded = body.load(containerOf(type), bytes, body.cast(reach.base, I32), At.Guest + reach.offset);
     return this.inMemoryOrder(loaded, bytes);
@@ -318,6 +373,32 @@ class Lowering implements FloatHost {
     const { all } = this.cpu.registers;
     const { whole, offset, bits, rest } = all[id];
     return { cell: this.site.cell(whole), width: all[whole].bits, offset, bits, rest };
+  }
+
+  private isInMemory(node: RegisterNode): boolean {
+    return this.fillOf(node).bits > WORD_BITS;
+  }
+
+  private wideAddress(node: RegisterNode): Input {
+    const { registers } = this.cpu;
+    return node.kind === "variable"
+      ? this.site.wideRegister(this.behaviour.positionOf(node))
+      : registers.addressOf(registers.idOf(node.name));
+  }
+
+  private writeWords(node: RegisterNode, words: readonly Value[]): void {
+    const { body } = this;
+    const { bits, rest } = this.fillOf(node);
+    const address = this.wideAddress(node);
+    for (let index = 0; index < (rest === "keep" ? words.length : bits / WORD_BITS); index++) {
+      const own = Math.max(0, Math.min(WORD_BITS, bitsOf(node.type) - index * WORD_BITS));
+      const old = (): Value => body.load(I64, 8, address, 8 * index);
+      const word =
+        own === 0
+          ? constantOf(I64, rest === "ones" ? -1 : 0)
+          : this.insert(old, WORD_BITS, words[index], 0, own, rest);
+      body.store(8, address, 8 * index, word);
+    }
   }
 
   /** Where the register that a node names lies, or its value if that is constant. */
@@ -345,6 +426,7 @@ class Lowering implements FloatHost {
     if (node.kind === "variable" && behaviour.operandOf(node).kind !== "register") {
       return body.cast(extract(body, this.site.immediate(behaviour.positionOf(node)), 0, bits), type);
     }
+    if (this.isInMemory(node)) return body.cast(extract(body, this.wordOf(node, 0), 0, bits), type);
     const place = this.locate(node);
     if (typeof place === "bigint") return constantOf(type, BigInt.asUintN(bits, place));
     const whole = place.cell.read();

@@ -14,6 +14,7 @@ import { Knowledge, RegisterCache, type Residents } from "./cache.ts";
 import { Block, encloses, graphOf, Loop, loopsEntered, type Graph, type Item } from "./graph.ts";
 import { addressOf, isDoubtful, isRefused, lowerInstruction } from "./lowering.ts";
 import type { Cell, Jump, Reach, Site } from "./lowering.ts";
+import { WORD_BITS } from "./wide.ts";
 
 const { I32, I64 } = ValueType;
 
@@ -84,7 +85,10 @@ class Translator implements Site {
 
   run([first, ...others]: readonly number[]): Body {
     const { body, pc } = this;
-    const maxDepth = Math.floor(STACK_BYTES / (8 * (this.cpu.registers.all.length + TEMPORARIES)));
+    const temporaries = [...this.graph.blocks.values()]
+      .flatMap(({ instructions }) => instructions)
+      .reduce((most, { behaviour }) => Math.max(most, 2 * behaviour.nodes.length), TEMPORARIES);
+    const maxDepth = Math.floor(STACK_BYTES / (8 * (this.cpu.registers.all.length + temporaries)));
     body.when(body.op(Wasm.GtU, body.parameters[2], maxDepth), () => {
       body.store(4, 0, At.Pc, pc);
       body.branch(this.unwind);
@@ -112,6 +116,10 @@ class Translator implements Site {
 
   cell(whole: number): Cell {
     return this.cache.cell(whole);
+  }
+
+  wideRegister(position: number): number {
+    return this.cpu.registers.addressOf(this.register(position));
   }
 
   immediate(position: number): Value {
@@ -189,7 +197,8 @@ class Translator implements Site {
     const { flags } = target.simulation.execution.floats;
     const [used, written] = [new Set<number>(), new Set<number>()];
     const add = (set: Set<number>, id: number): unknown =>
-      registers.constantOf(id) ?? set.add(registers.all[id].whole);
+      registers.constantOf(id) ??
+      (registers.all[registers.all[id].whole].bits > WORD_BITS || set.add(registers.all[id].whole));
     let [executed, calls] = [0, 0];
     for (const instruction of loop.blocks.flatMap(({ instructions }) => instructions)) {
       const { behaviour, count } = instruction;
