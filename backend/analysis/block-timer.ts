@@ -51,6 +51,11 @@ export class BlockTimer {
     return cycle;
   }
 
+  /** Lets one cycle pass, as a no-op does: it needs no unit, whatever instruction it is spelled as. */
+  idle(): void {
+    this.pipeline.issue(UNTIMED, this.next);
+  }
+
   private eachUnit(inst: Inst, visit: (unit: number, position: number, isResult: boolean) => void): void {
     const { fn, subtarget } = this.context;
     const { implicitReads, implicitWrites, operands } = subtarget.info(fn.opcode(inst));

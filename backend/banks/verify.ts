@@ -88,6 +88,9 @@ function holds(subtarget: Subtarget, register: Register, wanted: Type): boolean 
   return subtarget.target.classes.some(
     ({ types }, id) =>
       subtarget.contains(id, register) &&
-      types.some(({ type, when }) => type === wanted && passes(when, subtarget.has)),
+      types.some(
+        ({ type, when }) =>
+          [type, subtarget.storedType(type)].includes(wanted) && passes(when, subtarget.has),
+      ),
   );
 }

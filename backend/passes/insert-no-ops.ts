@@ -25,7 +25,7 @@ export const insertNoOps: Pass = {
       const timer = new BlockTimer(context, itinerary);
       const longest = Math.max(...itinerary.timings.map((timing) => timing?.latency ?? 1));
       const waitUntil = (cycle: number): void => {
-        while (timer.next < cycle) timer.issue(queries.insertNop());
+        for (; timer.next < cycle; timer.idle()) queries.insertNop();
       };
       for (let b = 0; b < fn.layout.length; b++) {
         for (let inst = fn.first(fn.layout.at(b)); inst !== NO_INST; inst = fn.next(inst)) {

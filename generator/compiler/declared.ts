@@ -8,12 +8,11 @@ import { choiceOf, flagOf, integerOf } from "../read/scalars.ts";
 import type { Text } from "../read/values.ts";
 import { threeAddressOf } from "./idioms.ts";
 import { propertiesOf } from "./properties.ts";
-import type { Rule } from "./rules.ts";
 
 type Derived = Record<string, boolean | readonly Register[]>;
 
 /** What follows from an instruction's meaning, by the names under which it may be declared. */
-function derivedOf(instruction: Instruction, model: Model, rules: readonly Rule[]): Derived {
+function derivedOf(instruction: Instruction, model: Model): Derived {
   const { traits, reads, writes, commutes } = propertiesOf(instruction, model);
   const has = (trait: Trait): boolean => (traits & trait) !== 0;
   return {
@@ -29,26 +28,22 @@ function derivedOf(instruction: Instruction, model: Model, rules: readonly Rule[
     twoAddress: instruction.operands.some(
       (operand) => operand.kind === "register" && operand.access === "inout",
     ),
-    threeAddress: threeAddressOf(
-      rules.filter(({ shape }) =>
-        rules.some((own) => own.steps[0]?.instruction === instruction && own.shape.op === shape.op),
-      ),
-    ).some(({ of }) => of === instruction),
+    threeAddress: threeAddressOf(model).some(({ of }) => of === instruction),
     delaySlot: has(Trait.Delayed),
     uses: reads,
     defines: writes,
   };
 }
 
-export function checkDeclared(model: Model, rules: readonly Rule[], diagnostics: Diagnostics): void {
+export function checkDeclared(model: Model, diagnostics: Diagnostics): void {
   const builtIn =
-    model.properties.length > 0 && model.instructions[0] && derivedOf(model.instructions[0], model, []);
+    model.properties.length > 0 && model.instructions[0] && derivedOf(model.instructions[0], model);
   for (const { name, span } of model.properties)
     if (builtIn && Object.hasOwn(builtIn, name))
       diagnostics.error(span, `'${name}' is a property that follows from meanings`);
 
   for (const instruction of model.instructions.filter(({ declared }) => declared.length > 0)) {
-    const derived = derivedOf(instruction, model, rules);
+    const derived = derivedOf(instruction, model);
     for (const [key, value] of instruction.declared) {
       const own = model.properties.find(({ name }) => name === key.text);
       diagnostics.attempt(() => {

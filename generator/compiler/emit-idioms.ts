@@ -9,6 +9,7 @@ import {
   counterOf,
   isCompound,
   predicatedOf,
+  movesOf,
   threeAddressOf,
   transfersOf,
   updatesOf,
@@ -31,16 +32,17 @@ export function idiomsModule(model: Model, rules: readonly Rule[], names: Names)
     );
     return `[${writer.opcode(each)}, ${steps}],`;
   });
-  const moves = rules
-    .filter(({ shape, steps }) => shape.op === Op.Copy && steps.length === 1)
-    .map(
-      ({
-        shape: {
-          inputs: [source],
-        },
-        steps,
-      }) => `...${writer.steps(steps, ["", "name" in source ? source.name : ""])},`,
-    );
+  const moves = [
+    ...rules.filter(({ shape, steps }) => shape.op === Op.Copy && steps.length === 1),
+    ...movesOf(model),
+  ].map(
+    ({
+      shape: {
+        inputs: [source],
+      },
+      steps,
+    }) => `...${writer.steps(steps, ["", "name" in source ? source.name : ""])},`,
+  );
   const transfers = transfersOf(model).map(
     ({ register, read, write }) =>
       `{ register: ${names.register(register)}, read: ${writer.opcode(read)}, write: ${writer.opcode(write)} },`,
@@ -69,11 +71,11 @@ export function idiomsModule(model: Model, rules: readonly Rule[], names: Names)
       "peepholes",
       model.peepholes.flatMap((peephole) => writer.peephole(peephole)),
     ),
-    ...list("moves", moves),
+    ...list("moves", [...new Set(moves)]),
     ...list("transfers", transfers),
     ...list("updates", variants(updates)),
     `storeWithUpdate: ${store ? `{ ${writer.variant(store)} }` : "undefined"},`,
-    ...list("threeAddress", variants(threeAddressOf(rules))),
+    ...list("threeAddress", variants(threeAddressOf(model))),
     ...list("predicated", predicated),
     `counter: ${
       counter
@@ -106,11 +108,7 @@ class Writer {
   }
 
   variant({ of, to, positions }: Twin): string {
-    const operands = positions.map((position, index) =>
-      typeof position === "number"
-        ? `{ variable: ${position} }`
-        : this.operand(position, to.operands[index], [], []),
-    );
+    const operands = positions.map((position) => `{ variable: ${position} }`);
     const step = `{ opcode: ${this.opcode(to)}, operands: [${operands.join(", ")}] }`;
     return `of: ${this.opcode(of)}, when: ${this.names.test(to.condition)}, step: ${step}`;
   }

@@ -53,6 +53,8 @@ function codeFor(
   const cpus = model.cpus
     .filter((cpu) => cpu.itinerary === itinerary)
     .map(({ name }) => JSON.stringify(name));
+  // A spec's only itinerary also applies when no CPU is named.
+  if (model.itineraries.length === 1) cpus.push('""');
   const rows = model.instructions.map((instruction) => `${nameOf(instruction)}, // ${instruction.name}`);
   const timings = [...declared].map(([code, name]) => `const ${name}: Timing = ${code}`);
   const fields = [

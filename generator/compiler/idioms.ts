@@ -1,5 +1,4 @@
 /** Finds the instructions that are variants of each other, by comparing their meanings. */
-import { Extension } from "../../backend/target/legalization.ts";
 import { Op } from "../../backend/target/operations.ts";
 import { isFloat, NO_TYPE, type Type } from "../../backend/target/types.ts";
 import {
@@ -11,18 +10,19 @@ import {
   type Effect,
   type Expression,
 } from "../language/tree.ts";
-import type { Argument, Instruction, Model, Operand, Register, Step } from "../model/model.ts";
 import { hasVectorOperand } from "./classes.ts";
+import type { Instruction, Model, Operand, Register, Step } from "../model/model.ts";
+import { deriveRules } from "./derive.ts";
 import { Shaper } from "./shapes.ts";
 import { isApply, isValue, negated, same, simplify } from "./simplify.ts";
-import { partsOf, showShape, type Rule } from "./rules.ts";
+import type { Rule } from "./rules.ts";
 import { implicitWritesOf } from "./properties.ts";
 
 /** `positions` gives for each operand of `to` the variable that fills it, and then those of its old values. */
 export interface Twin {
   readonly of: Instruction;
   readonly to: Instruction;
-  readonly positions: readonly (number | Argument)[];
+  readonly positions: readonly number[];
 }
 
 export interface PredicatedTwin extends Twin {
@@ -121,12 +121,17 @@ function addressOf(effect: Effect): Expression | undefined {
 }
 
 /** The one condition under which an instruction does anything, and what it then does. */
-function conditionalPartOf({ effects = [] }: Instruction): [Expression, Effect[]] | undefined {
+function conditionalPartOf(
+  { effects = [] }: Instruction,
+  { word }: Model,
+): [Expression, Effect[]] | undefined {
   const [first] = effects;
   const guard = first?.guard;
   if (guard && effects.every((effect) => effect.guard && same(effect.guard, guard)))
     return [guard, effects.map((effect) => ({ ...effect, guard: undefined }))];
   if (effects.length !== 1 || first.kind !== "write" || !isApply(first.value, Op.Select)) return undefined;
+  // Writing part of a register may clear the rest, even where that part stays as it was.
+  if (first.value.type !== word) return undefined;
   const [test, yes, no] = first.value.inputs;
   if (same(no, first.target)) return [test, [{ ...first, value: yes }]];
   return same(yes, first.target) ? [negated(simplify(test)), [{ ...first, value: no }]] : undefined;
@@ -135,7 +140,7 @@ function conditionalPartOf({ effects = [] }: Instruction): [Expression, Effect[]
 /** Conditional branches, each with the instructions that do something else on the same condition. */
 export function predicatedOf(model: Model): PredicatedTwin[] {
   const conditionals = model.instructions.filter(isOrdinary).flatMap((instruction) => {
-    const [guard, effects] = conditionalPartOf(instruction) ?? [];
+    const [guard, effects] = conditionalPartOf(instruction, model) ?? [];
     return guard && effects ? { instruction, test: new Outline(instruction, [guard]), effects } : [];
   });
   const isBranch = ([only, other]: readonly Effect[]): boolean =>
@@ -185,52 +190,54 @@ function genericActionOf(
     return isCopy && (value.type === model.word || isFloat(value.type)) ? [Op.Copy, value.type] : undefined;
   }
   const shaper = new Shaper(model, ({ name }) => ({ kind: "register", name }));
-  const target = only.kind === "jump" ? shaper.withoutAlignmentMask(only.target) : undefined;
+  const target = only.kind === "jump" ? shaper.withoutAlignmentMask(simplify(only.target)) : undefined;
   const returns = target?.kind === "register" && model.abis.every(({ link }) => link?.name === target.name);
   return returns ? [Op.Return, model.word] : undefined;
 }
 
-/** Instructions with a tied result, each with one that is selected for the same operation and has none. */
-export function threeAddressOf(rules: readonly Rule[]): Twin[] {
-  const namesOf = ({ shape }: Rule): string[] =>
-    partsOf(shape).flatMap((part) => ("name" in part ? part.name : []));
-  const keyOf = (rule: Rule): string =>
-    namesOf(rule).reduce(
-      (text, name, index) => text.replace(new RegExp(`(?<=[( ])${name.replace(/\W/g, ".")}\\b`), `#${index}`),
-      showShape(rule.shape),
+/** Instructions with a tied result, each with one that computes the same into a register of its own. */
+export function threeAddressOf(model: Model): Twin[] {
+  const computing = model.instructions.filter(isOrdinary).flatMap((instruction) => {
+    const [only, other] = instruction.effects ?? [];
+    if (only?.kind !== "write" || only.guard || other) return [];
+    const result = instruction.operands.find(
+      ({ name }) => only.target.kind === "variable" && name === only.target.name,
     );
-  const ties = ({ steps }: Rule): boolean => steps[0].arguments.some(({ kind }) => kind === "tied");
-  const single = rules.filter(({ steps, guard, value }) => steps.length === 1 && !guard && !value);
-  const free = new Map(single.filter((rule) => !ties(rule)).map((rule) => [keyOf(rule), rule]));
-
-  return single.filter(ties).flatMap((rule) => {
-    const twin = free.get(keyOf(rule));
-    if (twin === undefined || (rule.extension !== twin.extension && rule.extension !== Extension.Any))
-      return [];
-    const [[{ instruction: of, arguments: given }], [{ instruction: to, arguments: wanted }]] = [
-      rule.steps,
-      twin.steps,
-    ];
-    const olds = given.flatMap((argument) => (argument.kind === "tied" ? argument.input : []));
-    const all = [
-      ...given.map((argument) => (argument.kind === "tied" ? argument.output : argument)),
-      ...olds,
-    ];
-    const positionOf = (argument: Argument): number | Argument => {
-      if (argument.kind === "result") return all.findIndex(({ kind }) => kind === "result");
-      if (argument.kind !== "variable") return argument;
-      const name = namesOf(rule)[namesOf(twin).indexOf(argument.name)];
-      return all.findIndex((each) => each.kind === "variable" && each.name === name);
-    };
-    const positions = wanted.map(positionOf);
-    const isOpen = all.every(({ kind }) => kind === "variable" || kind === "result");
-    return isOpen && positions.every(isFixedOrFound) ? { of, to, positions } : [];
+    const outline = new Outline(instruction, [only.value]);
+    const isWhole = instruction.operands.every((each) => each === result || outline.operands.includes(each));
+    return result && isWhole ? { instruction, result, outline } : [];
+  });
+  const free = computing.filter(({ instruction }) => !instruction.operands.some(isTied));
+  return computing.flatMap(({ instruction: of, result, outline }) => {
+    const isOnlyTie = of.operands.every((each) => isTied(each) === (each === result));
+    const twin = isOnlyTie ? free.find((each) => each.outline.text === outline.text) : undefined;
+    if (twin === undefined) return [];
+    const own = of.operands.indexOf(result);
+    const positions = twin.instruction.operands.map((operand) => {
+      const position = twin.outline.positionIn(outline, operand);
+      return operand === twin.result ? own : position === own ? of.operands.length : position;
+    });
+    return { of, to: twin.instruction, positions };
   });
 }
 
-function isFixedOrFound(position: number | Argument): boolean {
-  if (typeof position === "number") return position >= 0;
-  return position.kind === "register" || (position.kind === "constant" && position.value.kind === "constant");
+/** The operations that some input turns into a copy of the other. */
+const NEUTRAL: readonly Op[] = [Op.Add, Op.Sub, Op.And, Op.Or, Op.Xor];
+
+/** The ways in which one plain instruction copies a register, and not only those that the compiler prefers. */
+export function movesOf(model: Model): Rule[] {
+  const isOperand = ({ kind }: Expression): boolean => kind === "variable";
+  return model.instructions.filter(isOrdinary).flatMap((instruction) => {
+    const { effects = [] } = instruction;
+    const value = effects.length === 1 && effects[0].kind === "write" ? effects[0].value : undefined;
+    const isPlain =
+      value &&
+      (value.kind === "apply"
+        ? NEUTRAL.includes(value.op) && value.inputs.every(isOperand)
+        : isOperand(value));
+    const rules = isPlain ? deriveRules({ ...model, instructions: [instruction] }) : [];
+    return rules.filter(({ shape, steps }) => shape.op === Op.Copy && steps.length === 1);
+  });
 }
 
 export interface Transfer {

@@ -28,7 +28,7 @@ import { idiomsModule } from "./emit-idioms.ts";
 export function compilerModules(model: Model, diagnostics: Diagnostics): GeneratedModule[] {
   const names = new Names(model);
   const rules = rulesOf(model, diagnostics);
-  checkDeclared(model, rules, diagnostics);
+  checkDeclared(model, diagnostics);
   const typed = [
     ...propertiesModule(model, diagnostics),
     registersModule(model, names),
