@@ -36,6 +36,19 @@ describe.each(["riscv32-double", "riscv64", "riscv64-absolute", "riscv64-shared"
   });
 });
 
+describe.each(["mips32", "ppc32"].map(platformNamed))("$name, with every pass checked", (platform) => {
+  // Clang refuses an indirect `musttail` call for PowerPC.
+  const unsuited = platform.name === "ppc32" ? /assembly|control-flow/ : /assembly/;
+  const sources = [...EVERYWHERE.filter((source) => !unsuited.test(source)), feature("globals.c")];
+
+  test.skipIf(lacks(...platform.tools)).each(sources)("%s", async (source) => {
+    for (const level of ["-O0", "-O2"] as const) {
+      const ir = readFileSync(await toIr(source, platform, level, ["-w"]));
+      expect(await runText(ir, await shipped(platform.target), platform)).toMatchObject({ status: 0 });
+    }
+  });
+});
+
 describe.skipIf(lacks(...platformNamed("riscv32").tools))("riscv32", () => {
   const platform = platformNamed("riscv32");
 

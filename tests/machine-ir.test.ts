@@ -22,8 +22,8 @@ async function compilerFor(name: string) {
   return { run, passes: new Registry().pipeline(compiler.passes).map(({ pass }) => pass.name) };
 }
 
-describe.each(["riscv64"].map(platformNamed))("$name", (platform) => {
-  const sources = SOURCES.filter((source) => platform.name === "riscv64" || !source.includes("assembly"));
+describe.each(["riscv64", "mips32", "ppc32"].map(platformNamed))("$name", (platform) => {
+  const sources = platform.name === "riscv64" ? SOURCES : ["features/atomics.c", "programs/floats.c"];
 
   test.skipIf(lacks("clang", ...platform.tools)).each(sources)(
     "stopping after any pass of %s and starting again gives the same object",

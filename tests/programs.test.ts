@@ -26,7 +26,9 @@ for (const platform of PLATFORMS) {
               (name) => ({ name, how: "linked by lld" }),
             ),
           ]
-        : [{ name: "small", how: "linked by GNU ld", linker: "gnu" as const }];
+        : ["mips32", "ppc32"].includes(platform.name)
+          ? ["duktape", "stb"].map((name) => ({ name, how: "linked by lld" }))
+          : [{ name: "small", how: "linked by GNU ld", linker: "gnu" as const }];
 
       test.each(runs)("$name, $how", async ({ name, linker, viaAssembly }) => {
         const program = PROGRAMS[name]();

@@ -15,6 +15,8 @@ const setups = [
   ["riscv32-base", ""],
   ["riscv32-double", "+zba,+zbb,+zbs"],
   ["riscv64-soft", "+d,+zba,+zbb,+zbs"],
+  ["mips32", ""],
+  ["ppc32", ""],
 ];
 
 describe.each(setups)("%s %s computes what llc's build does", (name, features) => {
@@ -22,7 +24,8 @@ describe.each(setups)("%s %s computes what llc's build does", (name, features) =
   const salt = 1000 * setups.findIndex(([other]) => other === name);
 
   test.skipIf(lacks(...platform.tools, ...REFERENCE.tools)).each(seeds)("seed %i", async (seed) => {
-    const { ir, expected } = await randomProgram(salt + seed, FUNCTIONS, EVERYTHING, platform);
+    const flavour = { ...EVERYTHING, anyByteOrder: !name.startsWith("riscv") };
+    const { ir, expected } = await randomProgram(salt + seed, FUNCTIONS, flavour, platform);
     expect(expected.stdout.trim().split("\n")).toHaveLength(FUNCTIONS * INPUTS.length);
     for (const level of ["2", seed % 2 ? "0" : "s"] as const) {
       expect(await runText(ir, await shipped(platform.target), platform, { level, features })).toEqual(

@@ -13,10 +13,14 @@ for (const [seed, platform] of PLATFORMS.filter(
   const peers = platform.native ? (["clang", "x86-gcc"] as const) : (["clang"] as const);
   // PowerPC's long double is a pair of doubles, which is refused.
   const floats = ["float", "double", ...(platform.target === "ppc32" ? [] : ["long double"])];
+  // There, clang's `va_arg` looks for the address of a struct as if it were as aligned as the struct itself.
+  const anonymousStructs = platform.target !== "ppc32";
 
   describe.skipIf(lacks(...platform.tools))(platform.name, () => {
     test.each(peers)("calls to and from %s's code", async (peer) => {
-      const files = signatureFiles(seed, 60, floats).map((text, side) => programFrom(`side${side}.c`, text));
+      const files = signatureFiles(seed, 60, floats, anonymousStructs).map((text, side) =>
+        programFrom(`side${side}.c`, text),
+      );
       const [ours, theirs] = (await Promise.all(files)).map(({ sources }) => sources[0]);
       await withFolder(async (folder) => {
         const [mine, other, program] = ["ours.o", "theirs.o", "program"].map((name) => join(folder, name));

@@ -14,6 +14,7 @@ import {
   runEachWay,
   targetFrom,
 } from "./support/simulation.ts";
+import { platformNamed } from "./support/platforms.ts";
 import { generateTarget } from "./support/spec.ts";
 import { lacks } from "./support/tools.ts";
 
@@ -61,6 +62,19 @@ describe.each(["riscv32", "riscv64"])("%s", (name) => {
     expect(wanted.length).toBeGreaterThan(options.sequences);
     expect(failuresInSimulator(target, features, wanted)).toEqual([]);
   });
+});
+
+describe.each(["mips32", "ppc32"].map(platformNamed))("$name", ({ name, emulator }) => {
+  test.skipIf(lacks(emulator))(
+    "every program passes under QEMU, and the sequences in the simulator",
+    async () => {
+      const { target, features, executables, covered } = await programsFor(name, { cases: 6, sequences: 3 });
+      expect(await failuresUnderQemu(name, executables)).toEqual([]);
+      expect(covered.length).toBeGreaterThan(150);
+      const sequences = executables.filter(([file]) => file.startsWith("sequence"));
+      expect(failuresInSimulator(target, features, sequences)).toEqual([]);
+    },
+  );
 });
 
 test("the fast float paths agree with the reference", async () => {

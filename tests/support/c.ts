@@ -11,6 +11,8 @@ export const TARGETS = {
   riscv32: "riscv32",
   riscv64: "riscv64",
   "x86-64": "x86-64",
+  mips32: "mips32",
+  ppc32: "ppc32",
   msp430: "msp430",
   lc3: "lc3",
   starter: folderWith({ "cpu.yaml": STARTER }),

@@ -44,7 +44,12 @@ function structOf(name: string, scalars: readonly string[], sampler: Sampler): C
 }
 
 /** `main` is in the first, and exits with 0 if every value crossed as it should. */
-export function signatureFiles(seed: number, count: number, floats: readonly string[]): [string, string] {
+export function signatureFiles(
+  seed: number,
+  count: number,
+  floats: readonly string[],
+  anonymousStructs = true,
+): [string, string] {
   const sampler = new Sampler(`signatures ${seed}`);
   const scalars = [...INTEGERS, ...floats, ...floats];
   const structs = Array.from({ length: 24 }, (_, index) =>
@@ -76,7 +81,7 @@ export function signatureFiles(seed: number, count: number, floats: readonly str
     const named = Array.from({ length: sampler.below(sampler.oneIn(3) ? 20 : 6) }, anyType);
     const anonymous = Array.from({ length: sampler.oneIn(3) ? 1 + sampler.below(14) : 0 }, () =>
       sampler.oneIn(4)
-        ? anyType().leaves.length > 1
+        ? anyType().leaves.length > 1 && anonymousStructs
           ? sampler.pick(structs)
           : scalar(floats[floats.length - 1])
         : scalar(sampler.pick(PROMOTED)),
