@@ -5,7 +5,13 @@ import type { Abilities } from "./ir/module.ts";
 import { NO_CLASS } from "./mir/function.ts";
 import { NO_REGISTER, type Register } from "./mir/operand.ts";
 import { NO_BANK } from "./target/banks.ts";
-import type { AbiInfo, CompilerTarget, InstructionInfo, OperandInfo } from "./target/compiler.ts";
+import {
+  type AbiInfo,
+  type CompilerTarget,
+  type InstructionInfo,
+  type OperandInfo,
+  Trait,
+} from "./target/compiler.ts";
 import { passes } from "./target/features.ts";
 import { Plan, Way } from "./target/legalization.ts";
 import { FIRST_TARGET_OPCODE, Op, type Opcode } from "./target/operations.ts";
@@ -32,7 +38,8 @@ export class Subtarget implements Abilities {
   readonly intrinsics: ReadonlyMap<string, IntrinsicInfo>;
   private readonly vectorClass: number;
   readonly optimiseForSize: boolean;
-  readonly codeAlignment: number;
+  /** A call may leave out more low bits of its target than instructions need. */
+  readonly functionAlignment: number;
   private readonly instructions: InstructionInfo[];
   private readonly restingTypes: Type[];
   private readonly floatClasses: number[];
@@ -49,7 +56,12 @@ export class Subtarget implements Abilities {
     this.word = target.word;
     this.wordBytes = bitsOf(target.word) / 8;
     this.optimiseForSize = has[target.sizeFeature] !== 0;
-    this.codeAlignment = target.alignments.find(({ when }) => passes(when, has))?.bytes ?? 1;
+    this.functionAlignment = Math.max(
+      target.alignments.find(({ when }) => passes(when, has))?.bytes ?? 1,
+      ...target.instructions
+        .filter(({ traits }) => traits & Trait.Calls)
+        .flatMap(({ operands }) => operands.map(({ align }) => align)),
+    );
     target.plan(this.plan, has);
     this.members = target.classes.map(({ registers }) => new Set(registers));
     this.zeros = target.classes.map(

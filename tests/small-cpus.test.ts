@@ -13,7 +13,7 @@ const PROGRAMS = [...smallCases().map(({ sources }) => sources[0]), AWKWARD];
 
 /** A copy, so that nothing is generated in the checkout. */
 function specFrom(name) {
-  const text = readFileSync(join(HOME, "tests/specs", name, `${name}.yaml`), "utf8");
+  const text = readFileSync(join(HOME, "specs/examples", name, `${name}.yaml`), "utf8");
   return folderWith({
     "spec.yaml": text.replace(
       /^extend: .*/m,

@@ -190,7 +190,9 @@ export class AllocationChecker {
     const copied = opcode === Op.Copy ? (state.get(operands[1]) ?? NOTHING) : NOTHING;
     if (opcode === Op.Call) this.call(state);
     for (const register of opcode >= FIRST_TARGET_OPCODE ? subtarget.info(opcode).implicitWrites : []) {
-      this.write(state, registerOperand(register), new Set([registerOperand(register)]));
+      for (const place of state.keys()) {
+        if (this.overlap(place, registerOperand(register))) state.set(place, new Set([place]));
+      }
     }
     for (let i = 0; i < fn.resultCount(inst); i++) {
       const name = this.nameOf(original[i]);

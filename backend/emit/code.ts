@@ -47,7 +47,7 @@ export class CodeEmitter {
     const extraLabels = this.findLabels();
     streamer.section(context.data.sectionForCode(global));
     streamer.features(context.subtarget.has);
-    streamer.align(Math.max(global.alignment, context.subtarget.codeAlignment));
+    streamer.align(Math.max(global.alignment, context.subtarget.functionAlignment));
     streamer.label(global.symbol);
     const frames = context.frame.described ? this.frames : undefined;
     frames?.start();

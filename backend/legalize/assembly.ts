@@ -2,6 +2,7 @@
  * Inline assembly. Each statement becomes an instruction of its own kind, described as a target's would be, so
  * the passes that follow need know nothing of it.
  */
+import { Flag } from "../mir/flags.ts";
 import type { InlineAssembly } from "../mir/function.ts";
 import {
   isConstant,
@@ -14,9 +15,12 @@ import {
   ZERO,
 } from "../mir/operand.ts";
 import { Trait, type OperandInfo } from "../target/compiler.ts";
+import { Extension } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
 import { asInteger, bitsOf, isFloat, NO_TYPE, type Type } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
+import { store } from "./memory.ts";
+import { putAway, takeThroughMemory } from "./resting.ts";
 
 /** One of the operands that the template can name. */
 interface Constraint {
@@ -57,9 +61,20 @@ export function lowerAssembly(to: Builder, index: Operand): void {
   if (counts[0] !== inputs.length || counts[1] !== results.length) {
     to.context.unsupported("inline assembly with aggregate or vector operands is not supported");
   }
-  if (statement.template.trim() === "" && !/\{(?!memory\})/.test(statement.constraints))
-    passThrough(to, constraints);
-  else new Lowering(to, statement, constraints).run();
+  const untied = constraints.map((each) => shareMemory(to, each, constraints));
+  if (statement.template.trim() === "" && constraints.every(({ code }) => code[0] !== "{")) {
+    passThrough(to, untied);
+    if (/~\{(?!memory\})/.test(statement.constraints)) new Lowering(to, statement, []).run();
+  } else new Lowering(to, statement, untied).run();
+}
+
+/** An input that is tied to an output in memory is stored there, and becomes that place. */
+function shareMemory(to: Builder, constraint: Constraint, all: readonly Constraint[]): Constraint {
+  const output = /^\d+$/.test(constraint.code) ? all[Number(constraint.code)] : undefined;
+  if (!output?.indirect) return constraint;
+  const { types, values } = to.calls.arguments;
+  store(to, types.at(constraint.index), values.at(constraint.index), values.at(output.index), Flag.Volatile);
+  return output;
 }
 
 /** An empty statement is only a barrier to the optimiser, whose work is done; so it may have operands of any type. */
@@ -68,11 +83,19 @@ function passThrough(to: Builder, constraints: readonly Constraint[]): void {
   for (const [position, { isResult, index }] of constraints.entries()) {
     if (!isResult) continue;
     const tied = constraints.find(({ code }) => code === String(position));
-    if (tied && inputs.types.at(tied.index) !== results.types.at(index)) {
-      to.context.unsupported("inline assembly that ties operands of different types is not supported");
-    }
-    results.values.items[index] = tied ? inputs.values.at(tied.index) : ZERO;
+    results.values.items[index] = tied
+      ? reinterpret(to, results.types.at(index), inputs.types.at(tied.index), inputs.values.at(tied.index))
+      : ZERO;
   }
+}
+
+/** The low bits of `value` as another type. */
+function reinterpret(to: Builder, type: Type, source: Type, value: Operand): Operand {
+  if (type === source) return value;
+  const [from, into] = [asInteger(source), asInteger(type)];
+  const bits = isFloat(source) ? to.convert(Op.Bitcast, from, source, value) : value;
+  const sized = into > from ? to.extend(Extension.Zero, into, from, bits) : to.truncate(into, from, bits);
+  return isFloat(type) ? to.convert(Op.Bitcast, type, into, sized) : sized;
 }
 
 const IMMEDIATE: OperandInfo = {
@@ -104,16 +127,19 @@ class Lowering {
     const { to, constraints, bound, statement } = this;
     const { fn, subtarget } = to;
     const { arguments: inputs, results } = to.calls;
+    const others: Bound[] = [];
+    const stacked = this.stackedOperands();
+    for (const { position, operand } of stacked)
+      others.push((bound[position] = { operand, info: IMMEDIATE }));
     const outputs = constraints.flatMap((constraint, position) => {
-      if (!constraint.isResult) return [];
+      if (!constraint.isResult || bound[position]) return [];
       const info = this.inRegister(constraint, results.types.at(constraint.index));
       return (bound[position] = { operand: this.fixedRegister(constraint.code) ?? fn.newValue(), info });
     });
-    const others: Bound[] = [];
     const ties: [Bound, Operand][] = [];
     const copies: [Operand, Type, Operand][] = [];
     for (const [position, constraint] of constraints.entries()) {
-      if (constraint.isResult) continue;
+      if (bound[position]) continue;
       const [type, value] = [inputs.types.at(constraint.index), inputs.values.at(constraint.index)];
       const partner = /^\d+$/.test(constraint.code) ? Number(constraint.code) : undefined;
       if (partner !== undefined && !constraints[partner]?.isResult)
@@ -160,6 +186,12 @@ class Lowering {
         indirect,
       })),
     });
+    const top = stacked[0]?.operand;
+    const pushes = stacked.flatMap(({ isResult, index, type }) =>
+      isResult ? [] : { type, place: putAway(to, type, inputs.values.at(index)) },
+    );
+    for (const { type, place } of pushes.reverse())
+      fn.setFlags(to.define(Op.Load, type, top, place), Flag.Volatile);
     for (const [register, type, value] of copies) to.define(Op.Copy, type, register, value);
     const all = [...operands.map(({ operand }) => operand), ...ties.map(([, value]) => value)];
     const inst = to.add(opcode, NO_TYPE, outputs.length, all.length);
@@ -167,14 +199,36 @@ class Lowering {
       index < outputs.length ? fn.setResult(inst, index, operand) : fn.setOperand(inst, index, operand),
     );
     const values = outputs.map(({ operand, info }) => to.emit(Op.Copy, info.type, NO_TYPE, operand));
-    values.forEach(
-      (value, index) =>
-        (results.values.items[index] = this.convert(
+    for (const [position, { isResult, index }] of constraints.entries()) {
+      const at = isResult ? outputs.indexOf(bound[position]) : -1;
+      if (at >= 0)
+        results.values.items[index] = this.convert(
           results.types.at(index),
-          outputs[index].info.type,
-          value,
-        )),
-    );
+          outputs[at].info.type,
+          values[at],
+        );
+    }
+    for (const { isResult, index, type } of stacked) {
+      if (isResult) results.values.items[index] = takeThroughMemory(to, type, top);
+    }
+  }
+
+  /** The operands on a stack of registers, from its top. The statement must pop those that are inputs. */
+  private stackedOperands(): (Constraint & { position: number; type: Type; operand: Operand })[] {
+    const { to, constraints, statement } = this;
+    const all = constraints.flatMap((constraint, position) => {
+      const { isResult, index, code } = constraint;
+      const type = (isResult ? to.calls.results : to.calls.arguments).types.at(index);
+      const partner = constraints[Number(code)];
+      const operand = to.subtarget.restsInMemory(type)
+        ? this.fixedRegister((partner ?? constraint).code)
+        : undefined;
+      if (operand === undefined) return [];
+      if (!isResult && !partner && !statement.constraints.includes(`~${code}`))
+        to.context.unsupported(`an input in ${code} must be tied to a result or listed as clobbered`);
+      return { ...constraint, position, type, operand };
+    });
+    return all.sort((a, b) => a.operand - b.operand);
   }
 
   private isImmediate({ code, indirect }: Constraint, value: Operand): boolean {
@@ -219,7 +273,10 @@ class Lowering {
   /** Front ends list clobbers such as `memory` and `cc` that name no register. */
   private registerNamed(name: string): Register | undefined {
     const { subtarget } = this.to;
-    const id = subtarget.target.registers.findIndex(({ names }) => names.includes(name)) as Register;
+    const spellings = [name, `%${name.replace(/[()]/g, "")}`];
+    const id = subtarget.target.registers.findIndex(({ names }) =>
+      names.some((each) => spellings.includes(each)),
+    ) as Register;
     if (id < 0) return undefined;
     return (
       subtarget.target.classes[subtarget.wordClass].registers.find((whole) => subtarget.overlap(whole, id)) ??

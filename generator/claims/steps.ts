@@ -102,17 +102,23 @@ export class StepRunner {
     bytes: number,
   ) {
     this.start = this.codeAddress("pc");
-    this.end = formulas.plus(this.start, bytes);
+    this.end = this.addressAt(bytes);
     this.outcome = new Outcome(formulas, model.bigEndian, this.end);
+  }
+
+  /** The address that lies so many bytes after the first step. */
+  private addressAt(offset: number): Expression {
+    return this.formulas.plus(this.start, offset / this.model.addressUnit);
   }
 
   /** An unknown address at which an instruction can start. */
   codeAddress(name: string): Expression {
-    const { word, codeAlignment } = this.model;
+    const { word, codeAlignment, addressUnit } = this.model;
     const address = this.formulas.unknown(
       name,
       word,
-      (sampler) => sampler.value(integerType(Math.min(word, 30))) & -BigInt(codeAlignment),
+      (sampler) =>
+        sampler.value(integerType(Math.min(word, 30))) & -BigInt(Math.ceil(codeAlignment / addressUnit)),
     );
     this.assumeAligned(address);
     return address;
@@ -120,8 +126,8 @@ export class StepRunner {
 
   assumeAligned(address: Expression): void {
     const { formulas, model } = this;
-    if (model.codeAlignment > 1)
-      formulas.assume(formulas.test(Op.Eq, formulas.slice(address, 0, Math.log2(model.codeAlignment)), 0));
+    const bits = Math.log2(model.codeAlignment / model.addressUnit);
+    if (bits > 0) formulas.assume(formulas.test(Op.Eq, formulas.slice(address, 0, bits), 0));
   }
 
   /** A physical register. At the start it holds what every ABI assumes of it, if anything. */
@@ -257,7 +263,7 @@ export class StepRunner {
       const { name, operator } = argument;
       if (argument.kind === "symbol")
         return { kind: "address", value: this.read(named(name), this.model.word), operator };
-      const value: Expression = { ...this.formulas.plus(this.start, offsets.get(name) ?? 0) };
+      const value: Expression = { ...this.addressAt(offsets.get(name) ?? 0) };
       this.labels.set(value, offsets.get(name) ?? 0);
       return { kind: "address", value, operator };
     };
@@ -294,10 +300,7 @@ export class StepRunner {
         (leaf) => {
           if (leaf.kind === "variable") return this.read(inputs[positionOf(leaf.name)], leaf.type);
           if (leaf.kind === "register") return this.read(named(leaf.name), leaf.type);
-          return formulas.resize(
-            formulas.plus(this.start, leaf.kind === "pc" ? at : at + instruction.bytes),
-            leaf.type,
-          );
+          return formulas.resize(this.addressAt(leaf.kind === "pc" ? at : at + instruction.bytes), leaf.type);
         },
         guard,
         known,
@@ -342,12 +345,15 @@ export class StepRunner {
 
   /** The offset of the later step that a jump by a fixed distance lands on, if there is one. */
   private skippedTo(target: Expression, at: number, { bytes }: Instruction): number | undefined {
+    const { addressUnit } = this.model;
     const offset = simplify(target, (leaf) =>
       leaf.kind === "pc" || leaf.kind === "next"
-        ? this.formulas.number(leaf.type, leaf.kind === "pc" ? at : at + bytes)
+        ? this.formulas.number(leaf.type, (leaf.kind === "pc" ? at : at + bytes) / addressUnit)
         : leaf,
     );
-    return this.placed.find((each) => offset.kind === "constant" && BigInt(each.at) === offset.value)?.at;
+    return this.placed.find(
+      (each) => offset.kind === "constant" && BigInt(each.at / addressUnit) === offset.value,
+    )?.at;
   }
 
   /** A cell that is wider than the operand is the register of which that is the low part. */
@@ -386,7 +392,11 @@ export class StepRunner {
     const relocation = model.relocations.find(
       (each) => each.operator === operator && immediate.relocations.includes(each.name),
     );
-    const own = { S: formulas.resize(address, I64), P: formulas.resize(formulas.plus(this.start, at), I64) };
+    const inBytes = (value: Expression): Expression =>
+      model.addressUnit === 1
+        ? formulas.resize(value, I64)
+        : formulas.op(Op.Mul, I64, formulas.resize(value, I64), formulas.number(I64, model.addressUnit));
+    const own = { S: inBytes(address), P: inBytes(this.addressAt(at)) };
     const inputs = relocation?.via === "pair" ? this.relocated.get(this.labels.get(address) ?? -1) : own;
     if (relocation === undefined || inputs === undefined) {
       this.obstacle = `nothing says what ${operator} is here`;

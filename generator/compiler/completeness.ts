@@ -2,7 +2,7 @@
  * Shows that a target can compile everything, or else names the fewest instructions that would let it. Checked
  * with no optional features, for each ABI and for each named CPU.
  */
-import type { Diagnostics, Span } from "../../backend/diagnostics.ts";
+import type { Diagnostics, Note, Span } from "../../backend/diagnostics.ts";
 import { Op } from "../../backend/target/operations.ts";
 import {
   bitsOf,
@@ -16,8 +16,10 @@ import {
 import { checkWordBanks } from "../banks/words.ts";
 import { evaluate } from "../language/evaluate.ts";
 import type { Argument, Feature, Model, Register } from "../model/model.ts";
+import { underAssumptions } from "./assumed.ts";
 import { excludedFrom, homeOf } from "./classes.ts";
 import { configurationOf, follows, maskOf, type FeatureMask } from "./conditions.ts";
+import { rulesOfMeaning } from "./derive.ts";
 import { checkLateRules } from "./late.ts";
 import { Planner } from "./plan.ts";
 import { accepts, isGeneral } from "./rank.ts";
@@ -31,7 +33,11 @@ export interface Gap {
   readonly ability: string;
   /** What would supply it. */
   readonly remedy: string;
+  readonly task?: Task;
 }
+
+/** In bytes. The runtime has functions of about this size. */
+const LEAST_REACH = 4000n;
 
 interface Need extends Gap {
   readonly task: Task;
@@ -65,19 +71,40 @@ export function checkCompleteness(
   ];
   const reported = new Set<string>();
   for (const [subject, span, features] of configurations) {
-    for (const { ability, remedy } of gapsOf(
+    for (const { ability, remedy, task } of gapsOf(
       model,
       rules,
       planner,
       configurationOf(features, model.features),
     )) {
       if (!reported.has(ability))
-        diagnostics.error(span, `with ${subject}, compiled code has no way to ${ability}`, { fix: remedy });
+        diagnostics.error(span, `with ${subject}, compiled code has no way to ${ability}`, {
+          fix: remedy,
+          notes: task && nearMisses(task, model),
+        });
       reported.add(ability);
     }
   }
   checkLateRules(model, rules, diagnostics);
   checkWordBanks(model, rules, diagnostics);
+}
+
+/** The instructions that would carry out a task, but for what else they do. */
+function nearMisses({ op, type }: Task, model: Model): Note[] {
+  const notes = model.instructions.flatMap((instruction) => {
+    const effects = underAssumptions(instruction.effects ?? [], model);
+    const main = effects.find((effect) =>
+      rulesOfMeaning(model, instruction, [effect]).some(
+        ({ shape }) => shape.op === op && shape.type === type,
+      ),
+    );
+    const others = effects.flatMap((effect) =>
+      effect !== main && effect.kind === "write" ? effect.target.name : [],
+    );
+    const text = `'${instruction.name}' would do, but it also writes ${others.join(", ")}`;
+    return main && others.length > 0 ? { span: instruction.span, text } : [];
+  });
+  return notes.slice(0, 2);
 }
 
 export function gapsOf(
@@ -114,6 +141,18 @@ export function gapsOf(
     gaps.push({
       ability: "form the address of a symbol",
       remedy: 'add a pattern such as { match: s, with: { s: absolute }, emit: "..." }',
+    });
+  }
+  const reaches = active.flatMap(({ shape: { op, inputs } }) =>
+    op === Op.Jump && inputs[0].kind === "block" ? (inputs[0].immediate?.max ?? LEAST_REACH) : [],
+  );
+  if (
+    reaches.length > 0 &&
+    reaches.every((reach) => reach < LEAST_REACH && reach < 1n << BigInt(model.word - 2))
+  ) {
+    gaps.push({
+      ability: "jump across a long function",
+      remedy: 'add a pseudo-instruction that does "pc = to" for any address, by way of the scratch register',
     });
   }
   const constants = active.filter(({ shape }) => shape.op === Op.Constant && shape.type === model.word);

@@ -26,6 +26,7 @@ import type {
 } from "../model/model.ts";
 import { isModeState, needsMode } from "../model/modes.ts";
 import { isAddressPart, withWholeAddresses } from "./addresses.ts";
+import { underAssumptions } from "./assumed.ts";
 import { isReachable, isReliedOn, mayHoldValue, placementOf, whenHeld } from "./classes.ts";
 import { both, follows, maskOf } from "./conditions.ts";
 import { addressInput, costOf } from "./rank.ts";
@@ -136,6 +137,7 @@ function pinningsOf({ operands, effects = [] }: Instruction, model: Model, byMod
           value,
         }));
       }
+      if (min === max) return [{ kind: "value", value: min }];
       return relative || nonzero || min > 0n || max < 0n ? [FREE] : [FREE, { kind: "value", value: 0n }];
     }
     if (operand.access === "temp" || operand.access === "inout") return [FREE];
@@ -175,7 +177,7 @@ class Derivation {
     private readonly pins: readonly Pin[],
     private readonly mode?: Mode,
   ) {
-    this.effects = meaning.flatMap((effect) => this.specialise(effect) ?? []);
+    this.effects = underAssumptions(meaning, model).flatMap((effect) => this.specialise(effect) ?? []);
     this.shaper = new Shaper(model, (variable) => this.leafOf(variable));
   }
 
@@ -218,13 +220,6 @@ class Derivation {
       case "write": {
         const pin = effect.target.kind === "variable" ? this.pinOf(effect.target.name) : FREE;
         const value = under(effect.value);
-        // Writing what a register is assumed to hold changes nothing.
-        if (
-          effect.target.kind === "register" &&
-          value.kind === "constant" &&
-          same(value, under(effect.target))
-        )
-          return undefined;
         if (pin.kind !== "register") return { ...effect, guard, value };
         if (pin.register.constant !== undefined) return undefined;
         return {
@@ -246,11 +241,7 @@ class Derivation {
   private substitute(leaf: Expression): Expression {
     if (leaf.kind === "register") {
       const register = this.model.registers.find(({ name }) => name === leaf.name);
-      const assumed = new Set(this.model.abis.map(({ assumes }) => register && assumes.get(register)));
-      const value =
-        register?.constant ??
-        (register && this.mode?.state.get(register)) ??
-        (assumed.size === 1 ? [...assumed][0] : undefined);
+      const value = register && (register.constant ?? this.mode?.state.get(register));
       return value === undefined ? leaf : constant(leaf.type, value, leaf.span);
     }
     if (leaf.kind !== "variable") return leaf;

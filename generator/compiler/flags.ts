@@ -21,6 +21,7 @@ import {
 import type { Instruction, Model, Operand } from "../model/model.ts";
 import { isRead, isWritten } from "../model/operands.ts";
 import { withWholeAddresses } from "./addresses.ts";
+import { underAssumptions } from "./assumed.ts";
 import { isReachable, isReliedOn } from "./classes.ts";
 import { both } from "./conditions.ts";
 import { rulesOfMeaning } from "./derive.ts";
@@ -65,7 +66,8 @@ export function flagRules(model: Model): Rule[] {
 }
 
 function readerOf(instruction: Instruction, model: Model): Reader | undefined {
-  const [only] = instruction.effects?.length === 1 ? instruction.effects : [];
+  const effects = underAssumptions(instruction.effects ?? [], model);
+  const [only] = effects.length === 1 ? effects : [];
   if (only?.kind !== "jump" && (only?.kind !== "write" || only.target.kind !== "variable")) return undefined;
   const isFlag = (node: Expression): boolean => node.kind === "register" && !isReliedOn(model, node.name);
   const isTest = (node: Expression): boolean =>
@@ -92,7 +94,8 @@ function readerOf(instruction: Instruction, model: Model): Reader | undefined {
 
 function settersOf(instruction: Instruction, model: Model): Setter[] {
   const { operands, atomic } = instruction;
-  const named = (instruction.effects ?? []).flatMap((effect) =>
+  const effects = underAssumptions(instruction.effects ?? [], model);
+  const named = effects.flatMap((effect) =>
     effect.kind === "write" && effect.target.kind === "register" ? effect.target.name : [],
   );
   const suits = (operand: Operand): boolean =>
@@ -106,8 +109,8 @@ function settersOf(instruction: Instruction, model: Model): Setter[] {
     !operands.every(suits)
   )
     return [];
-  if (!instruction.effects?.every(({ kind, guard }) => kind === "write" && guard === undefined)) return [];
-  const meaning = withWholeAddresses(instruction);
+  if (!effects.every(({ kind, guard }) => kind === "write" && guard === undefined)) return [];
+  const meaning = withWholeAddresses({ ...instruction, effects });
   const sides: Expression[] = [];
   const isSide = ({ kind }: Expression): boolean => kind === "variable" || kind === "load";
   const collect = (node: Expression): void => {

@@ -12,6 +12,7 @@ import {
   showExpression,
 } from "../language/tree.ts";
 import type { Instruction, Model, Register, RegisterOperand } from "../model/model.ts";
+import { underAssumptions } from "./assumed.ts";
 import { follows, maskOf } from "./conditions.ts";
 import { Logic } from "./logic.ts";
 import { isApply, negated, same, simplify } from "./simplify.ts";
@@ -38,8 +39,8 @@ export function propertiesOf(instruction: Instruction, model: Model): Properties
 }
 
 function compute(instruction: Instruction, model: Model): Properties {
-  const { effects } = instruction;
-  const nodes = nodesIn(instruction);
+  const effects = instruction.effects && underAssumptions(instruction.effects, model);
+  const nodes = nodesOfEffects(effects ?? []);
   const has = (kind: string): boolean => effects?.some((effect) => effect.kind === kind) ?? false;
   const sum = sumOf(instruction, nodes);
   const [only] = effects?.length === 1 ? effects : [];
@@ -67,7 +68,7 @@ function compute(instruction: Instruction, model: Model): Properties {
     reads: implicitReadsOf(instruction, model),
     writes: implicitWritesOf(instruction, model),
     sum,
-    accessBytes: sum ? accessBytesOf(instruction, nodes, sum.base) : 0,
+    accessBytes: sum ? accessBytesOf({ ...instruction, effects }, nodes, sum.base) : 0,
     inverse: inverseOf(instruction, model),
     commutes: commutingOf(instruction),
   };

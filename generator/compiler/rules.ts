@@ -18,6 +18,7 @@ import { showExpression, type Expression } from "../language/tree.ts";
 import type { Argument, Composite, Condition, Immediate, Model, Step } from "../model/model.ts";
 import { deriveRules } from "./derive.ts";
 import { flagRules } from "./flags.ts";
+import { withoutExposing } from "./late.ts";
 import { checkWritten, rankRules, withoutShadowed } from "./rank.ts";
 import { writtenRules } from "./written.ts";
 
@@ -71,7 +72,8 @@ export interface Rule {
 
 /** All the rules of a target, in the order in which they are tried. */
 export function rulesOf(model: Model, diagnostics: Diagnostics): Rule[] {
-  const rules = rankRules([...writtenRules(model, diagnostics), ...deriveRules(model), ...flagRules(model)]);
+  const plain = [...writtenRules(model, diagnostics), ...deriveRules(model)];
+  const rules = rankRules([...plain, ...withoutExposing(model, plain, flagRules(model))]);
   const byBanks = new Map<string, Rule[]>();
   for (const rule of rules) {
     const banks = banksIn(rule, model);

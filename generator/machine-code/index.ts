@@ -50,6 +50,8 @@ function assemblerModule(catalogue: Catalogue): GeneratedModule {
     `aroundInline: ${json(assembly.aroundInline)},`,
     `registerNumbers: ${assembly.registerNumbers ? json(model.registers.map(({ number }) => number)) : undefined},`,
   ];
+  // Assembly cannot name the others, such as flags, so their names stay free for symbols.
+  const inClasses = new Set(model.classes.flatMap(({ registers }) => registers.map(({ id }) => id)));
   const fields = [
     `name: ${json(model.name)},`,
     `wordBits: ${bitsOf(model.word)},`,
@@ -60,7 +62,8 @@ function assemblerModule(catalogue: Catalogue): GeneratedModule {
     ...block(
       "registers: [",
       model.registers.map(
-        ({ printed, name, aliases }) => `${json([...new Set([printed, name, ...aliases])])},`,
+        ({ id, printed, name, aliases, dwarf }) =>
+          `${json(inClasses.has(id) || dwarf !== undefined ? [...new Set([printed, name, ...aliases])] : [])},`,
       ),
       "]",
     ),

@@ -152,7 +152,9 @@ export function immediateArgument(
       fail(
         syntax.span,
         `'${operand.name}' is a ${immediate.name}, which has no relocation for ${operator ?? "a bare symbol"}`,
-        nearestMatch(operator ?? "", immediate.operators),
+        operator === undefined
+          ? { fix: "list one without an operator; for a pseudo-instruction, that of a data word will do" }
+          : nearestMatch(operator, immediate.operators),
       );
     }
     return { kind: kind === "label" ? kind : "symbol", name: inner.name, operator };

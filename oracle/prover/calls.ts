@@ -200,7 +200,13 @@ function mistakeIn(call: Call, model: Model, runner: Runner): Diagnostic["notes"
   const stop = machine.run(MAX_STEPS);
   const addresses = Object.fromEntries(elf.symbols().map(({ name, value }) => [name, value]));
   const read = (name: string, type: Type, index: number): bigint => {
-    const bytes = Buffer.from(machine.readMemory(addresses[name] + index * bytesOf(type), bytesOf(type)));
+    // Where an address names a word, C's bytes lie in every other word.
+    const unit = model.addressUnit;
+    const byteAt = (offset: number): number =>
+      machine.readMemory(addresses[name] + (offset - (offset % unit)) * unit + (offset % unit), 1)[0];
+    const bytes = Buffer.from(
+      Array.from({ length: bytesOf(type) }, (_, at) => byteAt(index * bytesOf(type) + at)),
+    );
     return BigInt(`0x${(model.bigEndian ? bytes : bytes.reverse()).toString("hex")}`);
   };
   const show = (type: Type, value: bigint): string => `${typeName(type)} 0x${value.toString(16)}`;

@@ -132,7 +132,7 @@ export class CaseBuilder {
     const clashes =
       new Set(named).size <
       new Set(writes.flatMap((node) => (node.kind === "variable" ? node.name : []))).size;
-    if (clashes || written.some((id) => this.isAssumed(id))) return undefined;
+    if (clashes) return undefined;
     const inputs = new Map(start.inputs);
     const fresh = new Set<number>();
     for (const id of this.registersOf(instruction, [...reads, ...writes])) {
@@ -377,6 +377,8 @@ export class CaseBuilder {
       if (behaviour.nodes.some(({ kind }) => kind === "next")) anchors.set(index + 1, next);
       else if (!anchors.has(index)) anchors.set(index, address);
     }
+    if ([...this.assumed].some(([id, value]) => this.isAssumed(id) && registers.read(id) !== value))
+      return undefined;
     const word = this.harness.wordLoad.bytes;
     const words = Array.from({ length: scratch === undefined ? 0 : SCRATCH_BYTES / word }, (_, index) =>
       memory.load(BigInt(layout.scratch + index * word), word),

@@ -94,6 +94,7 @@ rewrites:
   # Extensions
   - { match: "zext(a[source - 1:0])", into: a & -1 >>u (width - source), on: extension }
   - { match: "sext(a[source - 1:0])", into: a << (width - source) >>s (width - source), on: extension }
+  - { match: "sext(a[source - 1:0])", into: "(a & -1 >>u (width - source) ^ 1 << (source - 1)) - (1 << (source - 1))", on: extension }
 
   # A wide operation from its halves
   - { match: a & b,  on: split, into: "concat(high(a) & high(b), low(a) & low(b))" }

@@ -89,7 +89,7 @@ registers:
   zmm0..zmm31:  { bits: 512, names: ["%zmm0..%zmm31"], parts: { low256: [ymm0..ymm31] } }
 
   # The x87's eight registers as one, which a push shifts up.
-  st0, st1: { bits: 80, dwarf: 33 }
+  st0, st1: { bits: 80, dwarf: 33, names: ["%st", "%st1"] }
   stack:    { bits: 640, parts: { top: [st0], second: [st1] } }
 
 classes:

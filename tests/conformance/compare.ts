@@ -5,8 +5,8 @@ import { buildAndRun, toIr, type Build, type Program } from "../support/toolchai
 import { CommandFailure, tool, type Outcome } from "../support/tools.ts";
 
 export type Verdict =
-  /** `excused`: it does not build or pass with LLVM either. */
-  | { readonly kind: "passed" | "excused" }
+  /** `excused`: it does not build or pass with LLVM either. `refused`: it needs `ppc_fp128`. */
+  | { readonly kind: "passed" | "excused" | "refused" }
   | { readonly kind: "failed"; readonly reason: string; readonly ir: string };
 
 export async function compare(program: Program, build: Build): Promise<Verdict> {
@@ -17,8 +17,9 @@ export async function compare(program: Program, build: Build): Promise<Verdict> 
   if (expected.status !== 0) return { kind: "excused" };
   // Slower code is not wrong code.
   const found = await attempt({ ...program, seconds: 3 * (program.seconds ?? 20) }, build);
-  if (found.status === 0 && found.stdout === expected.stdout) return { kind: "passed" };
+  if (found.status === 0 && withoutAddresses(found) === withoutAddresses(expected)) return { kind: "passed" };
   const ir = await toIr(program.sources[0], build.platform, build.level, program.flags);
+  if (found.stderr.includes("ppc_fp128 are not supported")) return { kind: "refused" };
   if (found.status !== "unbuilt") {
     return {
       kind: "failed",
@@ -29,6 +30,10 @@ export async function compare(program: Program, build: Build): Promise<Verdict> 
   const lines = found.stderr.trim().split("\n");
   const reason = lines.find((line) => /^\S*(error|Error)\b|: error: /.test(line)) ?? lines[0];
   return { kind: "failed", reason: reason.replace(ir, "").slice(0, 200), ir };
+}
+
+function withoutAddresses({ stdout }: Outcome): string {
+  return stdout.replace(/\b0x[\da-f]{8,}/g, "0x");
 }
 
 async function attempt(program: Program, build: Build): Promise<Outcome> {

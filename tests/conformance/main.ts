@@ -61,7 +61,7 @@ async function runSuite(suite: string, target: string, level: string): Promise<s
   const wanted = (await candidates(suite))
     .filter(({ name }) => options.filter.test(name) && (!options.failed || failures.has(label(name))))
     .filter((_, index) => index % options.every === 0);
-  const counts = { passed: 0, failed: 0, excused: 0 };
+  const counts = { passed: 0, failed: 0, excused: 0, refused: 0 };
   const check = async ({ name, make }: (typeof wanted)[number]): Promise<void> => {
     const verdict = await compare(await make(), build);
     counts[verdict.kind]++;
@@ -74,7 +74,7 @@ async function runSuite(suite: string, target: string, level: string): Promise<s
   await inParallel(wanted, check, options.jobs);
   mkdirSync(dirname(FAILURES), { recursive: true });
   writeFileSync(FAILURES, [...failures].join("\n"));
-  return `${label(suite)}: ${counts.passed} pass, ${counts.failed} fail, and ${counts.excused} more fail with llc too`;
+  return `${label(suite)}: ${counts.passed} pass, ${counts.failed} fail, ${counts.refused} need ppc_fp128, and ${counts.excused} more fail with llc too`;
 }
 
 installTools("conformance");

@@ -41,6 +41,18 @@ export const VECTOR_INTRINSICS: Intrinsics = {
   "masked.scatter": masked(scattered),
   "experimental.vp.strided.load": masked(strided),
   "experimental.vp.strided.store": masked(strided),
+  "experimental.cttz.elts": {
+    shape: "iib",
+    lower(call) {
+      const { emit, result, types } = call;
+      let first = emit.constant(result.scalar, types[0].length);
+      for (let lane = types[0].length - 1; lane >= 0; lane--) {
+        const isSet = emit.binary(Op.Ne, types[0].scalar, laneArgument(call, 0, lane), ZERO);
+        first = emit.select(result.scalar, isSet, emit.constant(result.scalar, lane), first);
+      }
+      call.reader.stack.push(first);
+    },
+  },
   "vector.extract": {
     shape: "??i",
     lower(call) {

@@ -1,6 +1,6 @@
 # The starter, with no conditional branch: an instruction can only skip the next one.
 version: 1
-extend: ../../../specs/examples/starter
+extend: ../starter
 remove: { instructions: [beq, bne, blt, bge, bltu, bgeu] }
 ---
 each:

@@ -1,6 +1,6 @@
 # The starter, with `imm` in place of `lui`: a prefix that gives the next instruction the upper half of its number.
 version: 1
-extend: ../../../specs/examples/starter
+extend: ../starter
 remove: { instructions: [lui] }
 
 registers:
