@@ -221,3 +221,10 @@ instructions:
     ["colour: green", /plain/],
   ])("refuses %s", (properties, message) => expect(declaring(properties)).rejects.toThrow(message));
 });
+
+test("a peephole that changes what the code does is refused", async () => {
+  const folding = (into: string) =>
+    starterWith(`peepholes: [{ match: "d = xori(a, 1); d = xori(d, 2)", into: "${into}" }]`);
+  await expect(folding("d = ori(a, 3)")).rejects.toThrow(/peephole/);
+  await expect(folding("d = xori(a, 3)")).resolves.toBeDefined();
+});
