@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { compile } from "../backend/compile.ts";
 import { Diagnostics } from "../backend/diagnostics.ts";
 import { simulatedTarget, targetNamed } from "../cli/targets.ts";
 import { generatePrograms } from "../cli/testgen.ts";
@@ -88,6 +89,15 @@ describe.skipIf(lacks(...x86.tools))("SSE2", () => {
     writeFileSync(ours, compileText(readFileSync(ir), await shipped("x86-64")));
     await succeed([tool("x86-gcc"), "-O1", join(folder, "theirs.c"), ours, "-o", program]);
     expect(await succeed([program])).toMatch(/^((-?\d{3,}) \2\n){4}$/);
+  });
+
+  test("machine IR with vectors goes on from where it stopped", async () => {
+    const ir = `${await preambleFor(x86)}define <8 x i32> @f(<8 x i32> %a) #0 { %b = mul <8 x i32> %a, %a ret <8 x i32> %b }`;
+    const { compiler, machineCode } = await shipped("x86-64");
+    const run = (path, text, options = {}) =>
+      Buffer.from(compile({ path, text: Buffer.from(text) }, compiler, machineCode, options));
+    for (const stopAfter of ["read", "vectors", "constrain"])
+      expect(run("in.mir", run("in.ll", ir, { stopAfter }))).toEqual(run("in.ll", ir));
   });
 
   test("an intrinsic's immediate must be a constant in range", async () => {

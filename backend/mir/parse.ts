@@ -87,7 +87,7 @@ export class Parser {
     const [heading, ...lines] =
       this.bodies.get(name) ?? fail(definition.global.span, "this function has no machine IR below");
     this.labels.skip();
-    definition.read(fn);
+    definition.read(fn, this.context.subtarget);
     this.labels.update();
     onSignature();
     fn.clearCode();

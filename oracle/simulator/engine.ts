@@ -19,7 +19,7 @@ import {
 } from "./interpreter.ts";
 import { At, Field, HISTORY_LENGTH, recordAt, type RecordLayout } from "./layout.ts";
 import { execute } from "./reference.ts";
-import { canLower } from "./translate/lowering.ts";
+import { canLower } from "./translate/lowerable.ts";
 import { translate } from "./translate/translate.ts";
 import { instantiate, type Imports, type WasmFunction } from "./wasm/module.ts";
 

@@ -5,7 +5,7 @@
  */
 import { isFoldable } from "../../../backend/target/fold.ts";
 import { Op } from "../../../backend/target/operations.ts";
-import type { Rest, StateRegister } from "../../../backend/target/simulation.ts";
+import type { Rest } from "../../../backend/target/simulation.ts";
 import { bitsOf, bytesOf, integerType, isFloat, type Type } from "../../../backend/target/types.ts";
 import { evaluateNode } from "../../../generator/language/evaluate.ts";
 import { childrenOf, type Apply, type Effect, type Expression } from "../../../generator/language/tree.ts";
@@ -18,16 +18,8 @@ import { maskOf } from "../registers.ts";
 import { constantOf, type Body, type Input, type Value } from "../wasm/body.ts";
 import { ValueType, Wasm } from "../wasm/opcodes.ts";
 import { lowerFloat, type FloatHost } from "./floats.ts";
-import {
-  canLowerInteger,
-  containerOf,
-  extract,
-  integerContainer,
-  lowerInteger,
-  reverse,
-  signExtend,
-} from "./integers.ts";
-import { canSplit, fieldOf, isWideNode, type WideHost, WORD_BITS, wordsOf } from "./wide.ts";
+import { containerOf, extract, integerContainer, lowerInteger, reverse, signExtend } from "./integers.ts";
+import { fieldOf, isWideNode, type WideHost, WORD_BITS, wordsOf } from "./wide.ts";
 
 const { I32, I64 } = ValueType;
 const TRUE = constantOf(I32, 1);
@@ -67,41 +59,6 @@ export interface Site {
 export interface Jump {
   readonly taken: Value;
   readonly target: Value;
-}
-
-export function canLower(cpu: Cpu, behaviour: Behaviour): boolean {
-  const { registers, memory } = cpu;
-  const { flags, boxed } = cpu.target.simulation.execution.floats;
-  const isAccessible = (type: Type): boolean =>
-    [8, 16, 32, 64].includes(bitsOf(type)) || (bitsOf(type) % WORD_BITS === 0 && !memory.bigEndian);
-  const isInWords = ({ bits, offset, rest, whole, constant }: StateRegister, id: number): boolean =>
-    bits % WORD_BITS === 0 &&
-    offset % WORD_BITS === 0 &&
-    constant === undefined &&
-    (whole === id || rest === "keep");
-  const fits = (id: number): boolean =>
-    registers.all[registers.all[id].whole].bits <= WORD_BITS ||
-    (registers.all[id].bits > WORD_BITS && isInWords(registers.all[id], id));
-  return (
-    [...behaviour.nodes, ...behaviour.writes].every((node) => {
-      if (node.kind === "register") return fits(registers.idOf(node.name));
-      if (node.kind === "load") return isAccessible(node.type);
-      if (node.kind === "apply")
-        return isWideNode(node)
-          ? canSplit(node)
-          : !node.inputs.some(isWideNode) && canLowerInteger(node.op, bitsOf(node.type));
-      const operand = node.kind === "variable" ? behaviour.operandOf(node) : undefined;
-      if (operand?.kind !== "register")
-        return !isWideNode(node) || node.kind === "constant" || node.kind === "slice";
-      if (operand.bits <= WORD_BITS) return true;
-      return (
-        !(boxed && isFloat(node.type)) &&
-        registers.all.every((each, id) => each.bits !== operand.bits || isInWords(each, id))
-      );
-    }) &&
-    behaviour.effects.every((effect) => effect.kind !== "store" || isAccessible(effect.value.type)) &&
-    (!behaviour.raises || flags === undefined || fits(flags.register))
-  );
 }
 
 /** Emits all but the jump, which is left to the caller. */
