@@ -9,17 +9,21 @@ import { toIr } from "./support/toolchain.ts";
 import { lacks } from "./support/tools.ts";
 
 const feature = (name: string) => join(import.meta.dirname, "features", name);
-const EVERYWHERE = ["atomics.c", "control-flow.c", "inline-assembly.c", "long-jump.c", "stack-objects.c"].map(
-  feature,
-);
+const PORTABLE = ["atomics.c", "control-flow.c", "empty-assembly.c", "long-jump.c", "stack-objects.c"];
+/** Only glibc's start-up sets up threads, which globals.c needs. */
+const SOURCES = {
+  "riscv32-double": [...PORTABLE, "inline-assembly.c"],
+  riscv64: [...PORTABLE, "inline-assembly.c", "globals.c"],
+  "riscv64-absolute": ["globals.c"],
+  "riscv64-shared": ["globals.c"],
+  "x86-64": [...PORTABLE, "register-stack.c", "globals.c"],
+  mips32: [...PORTABLE, "globals.c"],
+  ppc32: [...PORTABLE, "globals.c"],
+};
 
-describe.each(["riscv32-double", "riscv64", "riscv64-absolute", "riscv64-shared"])("%s", (name) => {
+describe.each(Object.keys(SOURCES))("%s", (name) => {
   const platform = platformNamed(name);
-  // Only glibc's start-up sets up threads.
-  const sources =
-    name === "riscv32-double"
-      ? EVERYWHERE
-      : [feature("globals.c"), ...(name === "riscv64" ? EVERYWHERE : [])];
+  const sources = SOURCES[name].map(feature);
 
   describe.skipIf(lacks(...platform.tools))("with every pass checked", () => {
     test.each(

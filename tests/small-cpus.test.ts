@@ -110,6 +110,21 @@ describe.skipIf(lacks("clang"))("from C", async () => {
     },
   );
 
+  test.each(["xr16", "risc16"])("%s runs C, also by way of assembly, and its examples", async (name) => {
+    const target = folderWith({ "spec.yaml": readFileSync(join(HOME, "tests/specs", `${name}.yaml`)) });
+    expect(await runC(target, [AWKWARD, "-w"])).toEqual(expected);
+    // `v` is also the name of a flag.
+    const source = join(
+      folderWith({ "main.c": "volatile int v = 9; int main() { return v >> 1; }" }),
+      "main.c",
+    );
+    const assembly = folderWith({ "main.s": readFileSync(await built(source, target, "-S")) });
+    expect(await runC(target, [join(assembly, "main.s")])).toMatchObject({ status: 4 });
+    expect(await succeed([...ISAFORGE, "test", "--target", target, "--update"])).toMatch(
+      /(\d) of \1 examples pass/,
+    );
+  });
+
   test.each([
     ["prefix", /imm\t.+\n\t(addi|ori)\t/],
     ["skip", /skip\w+\t.*\n\tjmp\t/],

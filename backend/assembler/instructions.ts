@@ -252,6 +252,7 @@ export class InstructionReader {
     }
     let number = assembler.expressions.numberOf(value, start);
     if (operator >= 0) {
+      number *= BigInt(code.addressUnit);
       const relocation = code.relocations[kind.relocations[operator + 1]];
       if (
         relocation?.via !== "symbol" ||

@@ -3,7 +3,7 @@
  * hint, or refused: none is passed over unread.
  */
 import { fail, type Advice, type Span } from "../diagnostics.ts";
-import { Flag } from "../mir/flags.ts";
+import { alignmentFlag, Flag } from "../mir/flags.ts";
 import type { FunctionAttributes } from "./module.ts";
 import type { Scanner } from "./scanner.ts";
 import { Token } from "./tokens.ts";
@@ -37,6 +37,11 @@ export function readPassing(scanner: Scanner, types: TypeReader, passing: Passin
       passing.flags |= Flag.ByValue;
       passing.size = type.size;
       passing.alignment = type.alignment;
+    } else if (token === Token.elementtype && scanner.accept(Token.OpenParen)) {
+      // What inline assembly may store through the pointer at once.
+      const { size } = types.read();
+      scanner.expect(Token.CloseParen);
+      passing.flags |= alignmentFlag(size > 0 ? Math.min(size & -size, 16) : 1);
     }
     if (scanner.token === Token.OpenParen) scanner.skipBracketed();
   }

@@ -2,7 +2,7 @@
  * Inline assembly. Each statement becomes an instruction of its own kind, described as a target's would be, so
  * the passes that follow need know nothing of it.
  */
-import { Flag } from "../mir/flags.ts";
+import { alignmentOf, Flag } from "../mir/flags.ts";
 import type { InlineAssembly } from "../mir/function.ts";
 import {
   isConstant,
@@ -17,7 +17,7 @@ import {
 import { Trait, type OperandInfo } from "../target/compiler.ts";
 import { Extension } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
-import { asInteger, bitsOf, isFloat, NO_TYPE, type Type } from "../target/types.ts";
+import { asInteger, bitsOf, integerType, isFloat, NO_TYPE, type Type } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
 import { store } from "./memory.ts";
 import { putAway, takeThroughMemory } from "./resting.ts";
@@ -72,8 +72,10 @@ export function lowerAssembly(to: Builder, index: Operand): void {
 function shareMemory(to: Builder, constraint: Constraint, all: readonly Constraint[]): Constraint {
   const output = /^\d+$/.test(constraint.code) ? all[Number(constraint.code)] : undefined;
   if (!output?.indirect) return constraint;
-  const { types, values } = to.calls.arguments;
-  store(to, types.at(constraint.index), values.at(constraint.index), values.at(output.index), Flag.Volatile);
+  const { types, values, flags } = to.calls.arguments;
+  const type = integerType(8 * alignmentOf(flags.at(output.index)));
+  const value = reinterpret(to, type, types.at(constraint.index), values.at(constraint.index));
+  store(to, type, value, values.at(output.index), Flag.Volatile);
   return output;
 }
 

@@ -24,9 +24,9 @@ import {
   valueOf,
 } from "../mir/operand.ts";
 import type { Block, Inst, Operand } from "../mir/operand.ts";
-import { Extension } from "../target/legalization.ts";
+import { Extension, isOddWidth, Way } from "../target/legalization.ts";
 import { isAtomic, isConversion, isIntegerComparison, isIntrinsic, Op } from "../target/operations.ts";
-import { isFloat, isVector, NO_TYPE, type Type } from "../target/types.ts";
+import { I8, isFloat, isVector, NO_TYPE, type Type } from "../target/types.ts";
 import { atomicLoad, atomicStore, atomicUpdate, compareSwap, fence, requireAtomicSize } from "./atomics.ts";
 import { Builder } from "./builder.ts";
 import { Demand } from "./demand.ts";
@@ -207,7 +207,12 @@ export class Legalizer {
 
   private loadExtension(inst: Inst, type: Type): Extension {
     if (isFloat(type) || type >= this.to.word) return Extension.Any;
-    return this.demand.wantedExtension(this.fn.operand(inst, 0));
+    const wanted = this.demand.wantedExtension(this.fn.operand(inst, 0));
+    const op = wanted === Extension.Sign ? Op.SExtLoad : Op.ZExtLoad;
+    // If the load cannot extend by the way, the uses do so.
+    const isApart =
+      type >= I8 && !isOddWidth(type) && this.to.action(op, this.to.word, type).way === Way.PlainLoad;
+    return isApart ? Extension.Any : wanted;
   }
 
   private threadAddress(symbol: Operand): Operand {

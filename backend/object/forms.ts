@@ -99,7 +99,7 @@ export class Expansions implements ExpansionSink {
 
   copy(from: MachineInstruction, source: number, operator?: number): this {
     if (operator !== undefined && from.symbols[source] === NO_SYMBOL)
-      return this.address(this.host.absolute(from.values[source]), operator);
+      return this.address(this.host.absolute(from.values[source] * this.code.addressUnit), operator);
     copyOperand(from, source, this.current, this.position);
     if (operator !== undefined) this.current.operators[this.position] = operator;
     this.position++;

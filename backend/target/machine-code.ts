@@ -11,6 +11,8 @@ export interface MachineCode {
   readonly addressBits: number;
   readonly bigEndian: boolean;
   readonly codeAlignment: number;
+  /** The bytes that an address names. Relocations count bytes, so a number under an operator is scaled by this. */
+  readonly addressUnit: number;
   readonly features: FeatureTable;
   /** By id. The first name of each is how it prints. */
   readonly registers: readonly (readonly string[])[];

@@ -428,7 +428,9 @@ class Derivation {
     const leaves = partsOf(shape).filter((part) => "name" in part);
     const isPinned = instruction.operands.some(
       (operand, index) =>
-        pins[index] !== FREE && (operand.kind === "register" || operand.immediate.names.size === 0),
+        pins[index] !== FREE &&
+        (operand.kind === "register" ||
+          (operand.immediate.names.size === 0 && operand.immediate.min < operand.immediate.max)),
     );
     if (isPinned && !isPlain(shape)) return [];
     if (shape.op === Op.Copy && isVector(shape.type) && shape.type !== vectorOf(this.model)) return [];

@@ -58,6 +58,7 @@ function assemblerModule(catalogue: Catalogue): GeneratedModule {
     `addressBits: ${bitsOf(model.word) + Math.log2(model.addressUnit)},`,
     `bigEndian: ${model.bigEndian},`,
     `codeAlignment: ${model.codeAlignment},`,
+    `addressUnit: ${model.addressUnit},`,
     "features,",
     ...block(
       "registers: [",

@@ -9,8 +9,9 @@ import { Engine, USUAL_TUNING, type Tuning } from "./engine.ts";
 import type { Instruction } from "./instruction.ts";
 import { Access, At, HISTORY_LENGTH } from "./layout.ts";
 import { Changes, execute } from "./reference.ts";
-import { hex, Stopped, type Stop } from "./stop.ts";
+import { BROKEN_PIPE, hex, type Stop, Stopped } from "./stop.ts";
 import { Symbols } from "./symbols.ts";
+import { Errno, errnoOf } from "./system/errors.ts";
 import { Files } from "./system/files.ts";
 import { Auxiliary, Linux } from "./system/linux.ts";
 import { HOST_STREAMS, type Streams } from "./system/streams.ts";
@@ -56,6 +57,7 @@ export class Machine {
   private readonly files: Files;
   private readonly streams: Streams;
   private readonly console = new ByteWriter();
+  private hasNoReader = false;
 
   constructor(
     target: SimulatedTarget,
@@ -292,13 +294,19 @@ export class Machine {
   }
 
   private writeConsole(value: bigint): void {
+    if (this.hasNoReader) throw new Stopped(BROKEN_PIPE);
     const byte = Number(value & 0xffn);
     this.console.byte(byte);
     if (byte === 10 || this.console.length >= 4096) this.flushConsole();
   }
 
   private flushConsole(): void {
-    if (this.console.length > 0) this.streams.write(1, this.console.contents());
+    try {
+      if (this.console.length > 0) this.streams.write(1, this.console.contents());
+    } catch (error) {
+      if (errnoOf(error) !== Errno.EPIPE) throw error;
+      this.hasNoReader = true;
+    }
     this.console.length = 0;
   }
 }

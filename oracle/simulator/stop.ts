@@ -23,3 +23,6 @@ export function fault(signal: number, message: string): never {
 export function hex(value: number | bigint, digits = 1): string {
   return `0x${value.toString(16).padStart(digits, "0")}`;
 }
+
+/** How a shell reports a program that wrote to a pipe which nobody reads. */
+export const BROKEN_PIPE: Stop = { reason: "exit", status: 128 + 13 };

@@ -41,6 +41,9 @@ int memcmp(const void *first, const void *second, size_t count) {
   return 0;
 }
 
+/* LLVM calls this where only equality matters. */
+int bcmp(const void *first, const void *second, size_t count) { return memcmp(first, second, count); }
+
 void *memchr(const void *bytes, int value, size_t count) {
   for (const Byte *at = bytes; count--; at++)
     if (*at == (Byte)value) return (void *)at;

@@ -6,7 +6,7 @@ import { fail } from "../../../backend/diagnostics.ts";
 import type { SystemCall, SystemCallConvention } from "../../../backend/target/simulation.ts";
 import type { Cpu } from "../cpu.ts";
 import { Access, GUEST_LIMIT } from "../layout.ts";
-import { fault, Stopped } from "../stop.ts";
+import { BROKEN_PIPE, fault, Stopped } from "../stop.ts";
 import { Errno, errnoOf, refuse } from "./errors.ts";
 import type { Files, Status } from "./files.ts";
 import { Heap } from "./heap.ts";
@@ -84,7 +84,7 @@ export class Linux {
     } catch (error) {
       const errno = errnoOf(error);
       if (errno === undefined) throw error;
-      if (errno === Errno.EPIPE) throw new Stopped({ reason: "exit", status: 128 + 13 });
+      if (errno === Errno.EPIPE) throw new Stopped(BROKEN_PIPE);
       failed = true;
       value = (this.constants.get(Errno[errno]) ?? errno) * (failure === undefined ? -1 : 1);
     }
