@@ -165,6 +165,16 @@ function pinningsOf({ operands, effects = [] }: Instruction, model: Model, byMod
     );
 }
 
+const guardsByMode = new WeakMap<Mode, Map<Expression, Expression>>();
+
+/** Instructions share the tests of their cases, and each has only one pinning in a mode. */
+function inMode(mode: Mode, guard: Expression, specialise: (guard: Expression) => Expression): Expression {
+  const known = guardsByMode.get(mode) ?? new Map<Expression, Expression>();
+  guardsByMode.set(mode, known);
+  if (!known.has(guard)) known.set(guard, specialise(guard));
+  return known.get(guard) as Expression;
+}
+
 /** The rules that one instruction gives under one pinning. */
 class Derivation {
   private readonly effects: Effect[];
@@ -213,7 +223,7 @@ class Derivation {
 
   private specialise(effect: Effect): Effect | undefined {
     const under = (node: Expression): Expression => simplify(node, (leaf) => this.substitute(leaf));
-    const test = effect.guard && under(effect.guard);
+    const test = effect.guard && (this.mode ? inMode(this.mode, effect.guard, under) : under(effect.guard));
     if (test?.kind === "constant" && test.value === 0n) return undefined;
     const guard = test?.kind === "constant" ? undefined : test;
     switch (effect.kind) {
