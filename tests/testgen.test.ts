@@ -68,7 +68,9 @@ describe.each(["mips32", "ppc32"].map(platformNamed))("$name", ({ name, emulator
   test.skipIf(lacks(emulator))(
     "every program passes under QEMU, and the sequences in the simulator",
     async () => {
-      const { target, features, executables, covered } = await programsFor(name, { cases: 6, sequences: 3 });
+      // QEMU keeps the reserved bits and the string length in PowerPC's XER, of which the spec has only the flags.
+      const options = { cases: 6, sequences: 3, except: name === "ppc32" ? ["mfxer"] : [] };
+      const { target, features, executables, covered } = await programsFor(name, options);
       expect(await failuresUnderQemu(name, executables)).toEqual([]);
       expect(covered.length).toBeGreaterThan(150);
       const sequences = executables.filter(([file]) => file.startsWith("sequence"));

@@ -1,6 +1,6 @@
 /**
  * Has the CPU's counter register end innermost loops. A loop suits if it goes round until a counter, which moves
- * by a power of two, equals a limit that it provably meets, and if nothing in it may use the register. The old
+ * by a power of two, reaches a limit that it provably meets, and if nothing in it may use the register. The old
  * counter is left for `remove-dead`.
  */
 import { Analysis } from "../analysis/flow.ts";
@@ -24,7 +24,7 @@ import {
 import type { Block, Operand } from "../mir/operand.ts";
 import { TargetCursor } from "../mir/target-cursor.ts";
 import { passes } from "../target/features.ts";
-import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
+import { FIRST_TARGET_OPCODE, isComparingBranch, Op } from "../target/operations.ts";
 
 export const countLoops: Pass = {
   name: "count-loops",
@@ -46,6 +46,14 @@ const MAX_TERMS = 3;
 
 /** Operands with their multipliers. A constant is a multiple of `ONE`. */
 type Sum = Map<Operand, bigint>;
+
+/** That one word is below another, or unless `strict` equal to it. */
+interface Order {
+  readonly low: Operand;
+  readonly high: Operand;
+  readonly strict: boolean;
+  readonly signed: boolean;
+}
 
 class Counting {
   private readonly fn: MachineFunction;
@@ -111,16 +119,23 @@ class Counting {
     if (branch === NO_INST || fn.type(branch) !== this.to.word || !isSmall(step)) return undefined;
     const goesBack = fn.operand(branch, 2) === blockOperand(loop.header);
     const size = Math.abs(payloadOf(step));
-    if (
-      fn.opcode(branch) !== (goesBack ? Op.BranchNe : Op.BranchEq) ||
-      size === 0 ||
-      (size & (size - 1)) !== 0
-    )
-      return undefined;
+    if (!isComparingBranch(fn.opcode(branch)) || size === 0 || (size & (size - 1)) !== 0) return undefined;
     const [a, b] = [fn.operand(branch, 0), fn.operand(branch, 1)];
     const [tested, limit] = loop.isInvariant(a) ? [b, a] : [a, b];
     if (!loop.isInvariant(limit) || (tested !== fn.operand(phi, 0) && tested !== fn.operand(increment, 0)))
       return undefined;
+
+    if (fn.opcode(branch) !== (goesBack ? Op.BranchNe : Op.BranchEq)) {
+      // A counter that moves by one, and starts on the near side of its limit, cannot pass that without meeting it.
+      const [again, first] = [loop.latch, loop.entry].map((block) => this.orderOnWay(block, loop.header));
+      const spans = (order: Order, from: Operand): boolean =>
+        payloadOf(step) > 0
+          ? order.low === from && order.high === limit
+          : order.high === from && order.low === limit;
+      if (size !== 1 || !again?.strict || again.signed !== first?.signed) return undefined;
+      if (!spans(again, tested) || !spans(first, initial) || !(first.strict || tested === fn.operand(phi, 0)))
+        return undefined;
+    }
 
     const stride = BigInt(payloadOf(step));
     // The less it is taken apart, the less there is to compute again.
@@ -137,6 +152,23 @@ class Counting {
         : { loop, trips, spare: Math.log2(size) };
     }
     return undefined;
+  }
+
+  /** What the branch at the end of `block` has found, whenever control goes from there to `target`. */
+  private orderOnWay(block: Block, target: Block): Order | undefined {
+    const { fn } = this;
+    const branch = conditionalBranch(fn, block);
+    if (branch === NO_INST || fn.type(branch) !== this.to.word) return undefined;
+    const op: Op = fn.opcode(branch);
+    if (op < Op.BranchUlt || op > Op.BranchSle || fn.operand(branch, 2) === fn.operand(fn.last(block), 0))
+      return undefined;
+    const taken = fn.operand(branch, 2) === blockOperand(target);
+    return {
+      low: fn.operand(branch, taken ? 0 : 1),
+      high: fn.operand(branch, taken ? 1 : 0),
+      strict: (op === Op.BranchUlt || op === Op.BranchSlt) === taken,
+      signed: op >= Op.BranchSlt,
+    };
   }
 
   private collect(sum: Sum, operand: Operand, by: bigint, depth: number): void {
@@ -206,7 +238,7 @@ class Counting {
   private close({ header, latch }: Induction, opcode: number): void {
     const { fn, cursor } = this;
     const [old, jump] = [conditionalBranch(fn, latch), fn.last(latch)];
-    const goesBack = fn.opcode(old) === Op.BranchNe;
+    const goesBack = fn.operand(old, 2) === blockOperand(header);
     if (!goesBack) fn.setOperand(jump, 0, fn.operand(old, 2));
     cursor.moveBefore(jump);
     const branch = cursor.start(opcode, 1).operand(blockOperand(header)).end();

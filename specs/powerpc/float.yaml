@@ -36,7 +36,7 @@ functions:
   # Loads and stores keep every bit of a NaN, and a store does not round.
   widened(w): "w[30:23] == 255 ? float(concat(w[31:30], 7[2:0], w[29:0], 0[28:0])) : fconvert(float(w), f64)"
   narrowed(d): "d[62:52] >u 896 ? concat(d[63:62], d[58:29]) : concat(d[63], ((d | 1 << 52)[52:0] >>u zext(926 - d[62:52]))[30:0])"
-  isSingle(x): "bits(x)[28:0] == 0 && bits(x)[62:52] - 897 <u 254 || bits(x)[62:0] == 0"
+  isSingle(x): "feq(x, fconvert(fconvert(x, f32), f64))"
   # Of two NaNs, the addend wins over the second factor.
   madd(a, c, b): "fma(a, isnan(b) && isnan(c) ? b : c, b, mode())"
   # Rounding a product and a sum of singles through a double could round twice.
