@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Diagnostics, UserError } from "../backend/diagnostics.ts";
@@ -7,7 +8,8 @@ import { platformNamed } from "./support/platforms.ts";
 import { smallCases } from "./support/programs.ts";
 import { generateTarget, modelOf, summarise } from "./support/spec.ts";
 import { toIr } from "./support/toolchain.ts";
-import { lacks } from "./support/tools.ts";
+import { STARTER } from "./support/c.ts";
+import { HOME, lacks } from "./support/tools.ts";
 
 const platform = platformNamed("riscv32");
 const FLAVOUR = { widths: [1, 8, 8, 16, 16, 24, 32, 32, 32, 64], runtime: true };
@@ -29,7 +31,7 @@ describe.skipIf(lacks(...platform.tools, ...REFERENCE.tools))("riscv32 without o
       encoding && condition.requires.every(({ name }) => name === "m" || name === "zmmul"),
   );
   /** Nothing else in RV32IM can stand in for these. */
-  const ESSENTIAL = ["add", "addi", "lw", "sw", "sb", "jalr", "lui"];
+  const ESSENTIAL = ["add", "addi", "lw", "sw", "jalr", "lui"];
 
   test("covers RV32IM", () => expect(base.length).toBeGreaterThanOrEqual(48));
 
@@ -72,11 +74,10 @@ describe.skipIf(lacks(...platform.tools, ...REFERENCE.tools))("riscv32 without m
   );
 });
 
-test("without any load, gen names the two that are needed and nothing that follows from them", async () => {
+test("without any load, gen names the one that is needed and nothing that follows from it", async () => {
   const { messages } = await refusalOf(without("lb", "lbu", "lh", "lhu", "lw"));
   expect(messages).toEqual([
     `[$abi] with the ABI 'ilp32', compiled code has no way to load a word (add an instruction that does "rd = mem32[rs1 + offset]" on any of the registers, or a pattern that matches it)`,
-    `[$abi] with the ABI 'ilp32', compiled code has no way to load a byte (add an instruction that does "rd = zext(mem8[rs1 + offset])", or a pattern that matches it)`,
   ]);
 });
 
@@ -92,4 +93,16 @@ test("a float class without its load is incomplete under that feature alone", as
   expect(messages).toEqual([
     expect.stringMatching(/with the ABI 'ilp32d', compiled code has no way to load an f64/),
   ]);
+});
+
+test("an instruction that would do but for what else it writes is named", async () => {
+  const diagnostics = new Diagnostics();
+  const spec = STARTER.replace('"rd = a + b"', '"rd = a + b; sp = sp + 4"');
+  await expect(generateTarget(spec, diagnostics)).rejects.toThrow();
+  expect(diagnostics.all[0].notes?.[0].text).toBe("'add' would do, but it also writes r15");
+});
+
+test("a CPU whose jumps are all short is told so before it compiles anything", async () => {
+  const spec = readFileSync(join(HOME, "specs/lc3/lc3.yaml"), "utf8").replace(/^ {2}farJump:.*\n/m, "");
+  expect((await refusalOf(spec)).messages).toEqual([expect.stringContaining("jump across a long function")]);
 });
