@@ -56,8 +56,10 @@ instructions:
     minor: 6
     operands: { rt: GPR }
     does: |
-      rounding = rt[1:0]; raised = rt[6:2]; enables = rt[11:7]
-      fcc0 = rt[23]; fcc1 = rt[25]; fcc2 = rt[26]; fcc3 = rt[27]; fcc4 = rt[28]; fcc5 = rt[29]; fcc6 = rt[30]; fcc7 = rt[31]
+      if rt[17] || (rt[16:12] & rt[11:7]) != 0 { trap() } else {
+        rounding = rt[1:0]; raised = rt[6:2]; enables = rt[11:7]
+        fcc0 = rt[23]; fcc1 = rt[25]; fcc2 = rt[26]; fcc3 = rt[27]; fcc4 = rt[28]; fcc5 = rt[29]; fcc6 = rt[30]; fcc7 = rt[31]
+      }
 
   bc1f: { format: OnCondition, wanted: 0, does: "if !cc { pc = target }" }
   bc1t: { format: OnCondition, wanted: 1, does: "if cc { pc = target }" }
