@@ -46,9 +46,7 @@ const target = await generateTarget(spec);
 test("a compare and a branch on its flags give the comparison that they amount to", () => {
   const rules = rulesOf(target.model, new Diagnostics()).map(showRule);
   expect(
-    rules
-      .filter((rule) => rule.startsWith("branch"))
-      .map((rule) => rule.replace(/, to': near| to'/g, "")),
+    rules.filter((rule) => rule.startsWith("branch")).map((rule) => rule.replace(/, to': near| to'/g, "")),
   ).toEqual([
     "brancheq.i16(d, s) -> cmp d, s; jeq",
     "branchne.i16(d, s) -> cmp d, s; jne",

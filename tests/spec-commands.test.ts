@@ -75,7 +75,8 @@ describe("explain", () => {
     );
   });
 
-  test("shows the banks", async () => expect(await explain("banks")).toContain("covers GPR, which is listed"));
+  test("shows the banks", async () =>
+    expect(await explain("banks")).toContain("covers GPR, which is listed"));
 
   test("suggests a topic", async () => {
     await expect(explain("bank")).rejects.toThrow("did you mean 'banks'");

@@ -36,7 +36,8 @@ export function fillTemplate(
       const zero = subtarget.zeroRegister(subtarget.wordClass);
       if (modifier === "i") return isRegister(operand) ? "" : "i";
       if (modifier === "z" && operand === ZERO && zero !== NO_REGISTER) return registers[zero].names[0];
-      if (!isRegister(operand)) return (modifier === "" ? immediateMark : "") + literalText(context, operand, modifier === "n");
+      if (!isRegister(operand))
+        return (modifier === "" ? immediateMark : "") + literalText(context, operand, modifier === "n");
       const parts = modifier in WIDTHS ? subtarget.lowParts(WIDTHS[modifier]) : operands[use.operand].named;
       const [name] = registers[parts?.[registerOf(operand)] ?? registerOf(operand)].names;
       return use.indirect || modifier === "a" ? memorySyntax.join(name) : name;

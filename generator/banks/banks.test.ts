@@ -47,7 +47,9 @@ banks:
 function randomFile(sampler) {
   const widths = [8, 16, 32, 64];
   const count = 3 + sampler.below(4);
-  const levels = widths.map((bits) => Array.from({ length: count }, (_, index) => ({ name: `r${bits}_${index}`, bits, parts: {}, shape: "" })));
+  const levels = widths.map((bits) =>
+    Array.from({ length: count }, (_, index) => ({ name: `r${bits}_${index}`, bits, parts: {}, shape: "" })),
+  );
   for (const [level, registers] of levels.slice(1).entries()) {
     const free = sampler.shuffled(levels[level]);
     for (const register of registers) {
@@ -65,8 +67,16 @@ function randomFile(sampler) {
   });
   // Of two equal classes, TableGen makes only one a subclass of the other.
   const classes = [...new Map(drawn.map((each) => [each.names.toSorted().join(), each])).values()];
-  const banks = [0, 1, 2].map(() => sampler.shuffled(classes).slice(0, 1 + sampler.below(2)).map(({ name }) => name));
-  const indices = [8, 16, 32].flatMap((bits) => [[`low${bits}`, 0, bits], [`high${bits}`, bits, bits]]);
+  const banks = [0, 1, 2].map(() =>
+    sampler
+      .shuffled(classes)
+      .slice(0, 1 + sampler.below(2))
+      .map(({ name }) => name),
+  );
+  const indices = [8, 16, 32].flatMap((bits) => [
+    [`low${bits}`, 0, bits],
+    [`high${bits}`, bits, bits],
+  ]);
   return { registers: levels.flat(), classes, banks, indices };
 }
 
@@ -78,7 +88,12 @@ function asYaml({ registers, classes, banks, indices }) {
     classes: classes.map(({ name, names }) => [name, { registers: names }]),
     banks: banks.map((listed, index) => [`B${index}`, { classes: listed }]),
   };
-  return HEAD + Object.entries(sections).map(([key, rows]) => `${key}: ${JSON.stringify(Object.fromEntries(rows))}\n`).join("");
+  return (
+    HEAD +
+    Object.entries(sections)
+      .map(([key, rows]) => `${key}: ${JSON.stringify(Object.fromEntries(rows))}\n`)
+      .join("")
+  );
 }
 
 function asTableGen({ registers, classes, banks, indices }) {
@@ -91,31 +106,60 @@ function asTableGen({ registers, classes, banks, indices }) {
       const lists = `let SubRegIndices = [${parts.map(([index]) => index)}]; let SubRegs = [${parts.map(([, name]) => name)}];`;
       return `def ${register.name} : Register<"${register.name}"> { ${lists} }`;
     }),
-    ...classes.map(({ name, bits, names }) => `def ${name} : RegisterClass<"T", [i${bits}], ${bits}, (add ${names})>;`),
+    ...classes.map(
+      ({ name, bits, names }) => `def ${name} : RegisterClass<"T", [i${bits}], ${bits}, (add ${names})>;`,
+    ),
     ...banks.map((listed, index) => `def B${index}RegBank : RegisterBank<"B${index}", [${listed}]>;`),
   ].join("\n");
 }
 
 describe.skipIf(lacks("llvm-tblgen", "llvm-include"))("against llvm-tblgen", () => {
   const seeds = Array.from({ length: Number(process.env.BANK_SEEDS ?? 8) }, (_, seed) => seed);
-  test.concurrent.each(seeds)("random register file %i has the same classes, coverage and sizes", async (seed) => {
-    const file = randomFile(new Sampler(`banks ${seed}`));
-    const path = join(folderWith({}), "file.td");
-    writeFileSync(path, asTableGen(file));
-    const command = [tool("llvm-tblgen"), "-I", tool("llvm-include"), path];
-    const [info, banks] = [await succeed([...command, "-gen-register-info"]), await succeed([...command, "-gen-register-bank"])];
-    const members = new Map(
-      [...info.matchAll(/const MCPhysReg (\w+)\[\] = \{([^}]*)\}/g)].map(([, name, list]) => [name, list.match(/r\d+_\d/g)?.sort().join()]),
-    );
-    const sizes = /Sizes\[\] = \{([^}]*)\}/.exec(banks)[1].replace(/\/\/.*/g, "").match(/\d+/g).map(Number);
-    const theirs = sizes.map((size, index) => {
-      const [, data] = new RegExp(`B${index}RegBankCoverageData\\[\\] = \\{([^}]*)\\}`).exec(banks);
-      return { size, covered: [...data.matchAll(/T::(\w+)RegClassID/g)].map(([, name]) => members.get(name)).sort() };
-    });
+  test.concurrent.each(seeds)(
+    "random register file %i has the same classes, coverage and sizes",
+    async (seed) => {
+      const file = randomFile(new Sampler(`banks ${seed}`));
+      const path = join(folderWith({}), "file.td");
+      writeFileSync(path, asTableGen(file));
+      const command = [tool("llvm-tblgen"), "-I", tool("llvm-include"), path];
+      const [info, banks] = [
+        await succeed([...command, "-gen-register-info"]),
+        await succeed([...command, "-gen-register-bank"]),
+      ];
+      const members = new Map(
+        [...info.matchAll(/const MCPhysReg (\w+)\[\] = \{([^}]*)\}/g)].map(([, name, list]) => [
+          name,
+          list
+            .match(/r\d+_\d/g)
+            ?.sort()
+            .join(),
+        ]),
+      );
+      const sizes = /Sizes\[\] = \{([^}]*)\}/
+        .exec(banks)[1]
+        .replace(/\/\/.*/g, "")
+        .match(/\d+/g)
+        .map(Number);
+      const theirs = sizes.map((size, index) => {
+        const [, data] = new RegExp(`B${index}RegBankCoverageData\\[\\] = \\{([^}]*)\\}`).exec(banks);
+        return {
+          size,
+          covered: [...data.matchAll(/T::(\w+)RegClassID/g)].map(([, name]) => members.get(name)).sort(),
+        };
+      });
 
-    const derived = banksOf(modelOf(asYaml(file)));
-    const show = ({ registers }) => registers.map(({ name }) => name).sort().join();
-    expect(derived.hierarchy.classes.map(show).sort()).toEqual([...members.values()].sort());
-    expect(derived.all.slice(0, 3).map(({ size, covered }) => ({ size, covered: [...covered.keys()].map(show).sort() }))).toEqual(theirs);
-  });
+      const derived = banksOf(modelOf(asYaml(file)));
+      const show = ({ registers }) =>
+        registers
+          .map(({ name }) => name)
+          .sort()
+          .join();
+      expect(derived.hierarchy.classes.map(show).sort()).toEqual([...members.values()].sort());
+      expect(
+        derived.all
+          .slice(0, 3)
+          .map(({ size, covered }) => ({ size, covered: [...covered.keys()].map(show).sort() })),
+      ).toEqual(theirs);
+    },
+  );
 });

@@ -3,7 +3,16 @@
  * sub-registers of any of those under one index. Classes that no bank covers get banks of their own.
  */
 import { NO_BANK, type PartialMapping, type ValueMapping } from "../../backend/target/banks.ts";
-import { bitsOf, I128, isFloat, isVector, laneCount, laneOf, vectorType, type Type } from "../../backend/target/types.ts";
+import {
+  bitsOf,
+  I128,
+  isFloat,
+  isVector,
+  laneCount,
+  laneOf,
+  vectorType,
+  type Type,
+} from "../../backend/target/types.ts";
 import type { Bank, Model, RegisterClass } from "../model/model.ts";
 import { Hierarchy, isSubsetOf, type ClassNode } from "./hierarchy.ts";
 
@@ -23,7 +32,9 @@ export class Banks {
   constructor(model: Model) {
     this.hierarchy = new Hierarchy(model);
     this.all = model.banks.map((bank) => this.derive(bank));
-    const largestFirst = model.classes.toSorted((a, b) => b.bits - a.bits || b.registers.length - a.registers.length);
+    const largestFirst = model.classes.toSorted(
+      (a, b) => b.bits - a.bits || b.registers.length - a.registers.length,
+    );
     for (const left of largestFirst) {
       if (this.idOf(left) !== NO_BANK) continue;
       const head = { name: `${left.name}Bank`, span: left.span, id: this.all.length };
@@ -36,7 +47,9 @@ export class Banks {
     const node = this.hierarchy.classes[id];
     const covering = this.all.findIndex(({ covered }) => covered.has(node));
     if (covering !== NO_BANK) return covering;
-    return this.all.findIndex(({ covered }) => [...covered.keys()].some(({ members }) => members & node.members));
+    return this.all.findIndex(({ covered }) =>
+      [...covered.keys()].some(({ members }) => members & node.members),
+    );
   }
 
   /** One for each width of value that a register of a bank can hold. */
@@ -52,10 +65,16 @@ export class Banks {
     return this.all.flatMap(({ id, types }) => {
       const inPieces = (type: Type, length: number): ValueMapping => ({
         type,
-        parts: Array.from({ length: bitsOf(type) / length }, (_, index) => ({ start: index * length, length, bank: id })),
+        parts: Array.from({ length: bitsOf(type) / length }, (_, index) => ({
+          start: index * length,
+          length,
+          bank: id,
+        })),
       });
       const widest = Math.max(0, ...types.filter((type) => !isFloat(type) && !isVector(type)));
-      const wider = [2, 4, 8, 16].map((count) => (count * widest) as Type).filter((type) => widest >= 8 && type <= I128);
+      const wider = [2, 4, 8, 16]
+        .map((count) => (count * widest) as Type)
+        .filter((type) => widest >= 8 && type <= I128);
       const doubled = types.filter(isVector).map((type) => vectorType(2 * laneCount(type), laneOf(type)));
       const byLanes = vectors.filter((type) => !types.includes(type) && types.includes(laneOf(type)));
       return [

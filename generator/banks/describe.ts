@@ -11,16 +11,22 @@ export function describeBanks(model: Model): string[] {
   const inferred = banks.hierarchy.classes.slice(model.classes.length);
   const [partial, whole] = [banks.partialMappings(), banks.valueMappings()];
   return [
-    ...inferred.map(({ name, registers }) => `inferred class ${name}: ${registers.map((each) => each.printed).join(" ")}`),
+    ...inferred.map(
+      ({ name, registers }) => `inferred class ${name}: ${registers.map((each) => each.printed).join(" ")}`,
+    ),
     ...banks.all.flatMap(({ id, name, size, covered, copyCosts, spillsTo }) => [
       `bank ${name}: ${size} bits`,
       ...[...covered].map(([node, reason]) => `  covers ${node.name}, which ${reason}`),
       `  partial mappings of ${partial.flatMap(({ bank, length }) => (bank === id ? length : [])).join(", ")} bits`,
       ...whole.flatMap(({ type, parts }) =>
-        parts.length > 1 && parts[0].bank === id ? `  holds ${typeName(type)} as ${parts.length} parts of ${parts[0].length} bits` : [],
+        parts.length > 1 && parts[0].bank === id
+          ? `  holds ${typeName(type)} as ${parts.length} parts of ${parts[0].length} bits`
+          : [],
       ),
       ...[...copyCosts].map(([to, cost]) => `  a copy to ${to} costs ${cost}`),
-      ...(spillsTo ? [`  spills to ${spillsTo.bank}  [${showCondition(spillsTo.condition) || "always"}]`] : []),
+      ...(spillsTo
+        ? [`  spills to ${spillsTo.bank}  [${showCondition(spillsTo.condition) || "always"}]`]
+        : []),
     ]),
   ];
 }
@@ -35,7 +41,8 @@ export function describeMappings(model: Model, rules: readonly Rule[]): string[]
     byOperation.set(name, [...(byOperation.get(name) ?? []), mapping]);
   }
   return [...byOperation].flatMap(([name, mappings]) => {
-    if (new Set(mappings.flatMap(({ banks }) => banks).filter((bank) => bank !== NO_BANK)).size < 2) return [];
+    if (new Set(mappings.flatMap(({ banks }) => banks).filter((bank) => bank !== NO_BANK)).size < 2)
+      return [];
     return mappings.map(({ rule, cost, banks }) => {
       const when = showCondition(rule.condition);
       return `mapping ${name}: ${banks.map((bank) => all[bank]?.name ?? "-").join(", ")}; costs ${cost}${when && `  [${when}]`}`;

@@ -48,7 +48,8 @@ export class Hierarchy {
     for (const node of this.classes) {
       for (const [index, parts] of this.indices) this.infer(node, `with ${index}`, (each) => parts.has(each));
       for (const other of this.classes.slice(0, node.id + 1)) {
-        if ((node.members & other.members) !== 0n) this.infer(other, `and ${node.name}`, (each) => holds(node, each));
+        if ((node.members & other.members) !== 0n)
+          this.infer(other, `and ${node.name}`, (each) => holds(node, each));
         this.inferByParts(node, other);
         this.inferByParts(other, node);
       }
@@ -77,7 +78,13 @@ export class Hierarchy {
     if (this.classes.length >= MAX_CLASSES)
       fail(declared.span, `with those that follow from them, a spec may have at most ${MAX_CLASSES} classes`);
     this.known.add(members);
-    this.classes.push({ id: this.classes.length, name: `(${from.name} ${how})`, registers, members, declared });
+    this.classes.push({
+      id: this.classes.length,
+      name: `(${from.name} ${how})`,
+      registers,
+      members,
+      declared,
+    });
   }
 }
 

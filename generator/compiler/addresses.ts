@@ -5,7 +5,14 @@
 import { Op } from "../../backend/target/operations.ts";
 import { type Effect, type Expression, mapExpressions, nodesOf, transform } from "../language/tree.ts";
 import { isFixed } from "../model/operands.ts";
-import type { Composite, ImmediateOperand, Instruction, Operand, Register, RegisterOperand } from "../model/model.ts";
+import type {
+  Composite,
+  ImmediateOperand,
+  Instruction,
+  Operand,
+  Register,
+  RegisterOperand,
+} from "../model/model.ts";
 import { isApply } from "./simplify.ts";
 
 export interface AddressParts {

@@ -29,7 +29,11 @@ export function layoutCode(encoding: Encoding, operands: readonly Operand[], big
   );
   return [
     `bytes: ${bytes}, fixed: ${wordsOf(value, bytes)}`,
-    ...(optional ? [`optionalAt: ${optional.at}, optionalBytes: ${optional.bytes}${optional.kept ? ", keepsOptional: true" : ""}`] : []),
+    ...(optional
+      ? [
+          `optionalAt: ${optional.at}, optionalBytes: ${optional.bytes}${optional.kept ? ", keepsOptional: true" : ""}`,
+        ]
+      : []),
     ...(offsets.some((offset) => offset !== undefined)
       ? [`offsets: [${offsets.map((offset) => offset ?? 0).join(", ")}]`]
       : []),

@@ -88,7 +88,12 @@ export function buildElf(context: Context): Elf {
             data,
           };
         }),
-        threadPointerBias: keys.threadPointerBias?.text === "end" ? "end" : keys.threadPointerBias ? integerOf(keys.threadPointerBias) : 0,
+        threadPointerBias:
+          keys.threadPointerBias?.text === "end"
+            ? "end"
+            : keys.threadPointerBias
+              ? integerOf(keys.threadPointerBias)
+              : 0,
         dynamicTlsBias: keys.dynamicTlsBias ? integerOf(keys.dynamicTlsBias) : 0,
         relaxation: keys.relaxation && {
           feature: context.features.get(keys.relaxation.feature),

@@ -100,7 +100,11 @@ function joinUnits(
   const [unit, second] = units.filter(({ optional }) => optional);
   if (second) fail(second.span, "an encoding may have one optional unit");
   const before = units.slice(0, units.indexOf(unit)).flatMap(({ items }) => items);
-  const optional = unit && { at: bitsIn(before) / 8, bytes: bitsIn(unit.items) / 8, kept: unit.isSet ?? false };
+  const optional = unit && {
+    at: bitsIn(before) / 8,
+    bytes: bitsIn(unit.items) / 8,
+    kept: unit.isSet ?? false,
+  };
   const encoding = { bytes: at / 8, mask: 0n, value: 0n, fields: [] as Field[], optional };
   const placed = operands.map(() => 0n);
   for (const item of (bigEndian ? units : units.toReversed()).flatMap(({ items }) => items)) {
