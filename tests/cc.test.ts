@@ -115,16 +115,18 @@ describe.skipIf(lacks("clang"))("cc", () => {
 
   test("has a macro for each instruction of riscv64 that assembles", async () => {
     const header = readFileSync(join(HOME, "generated/riscv64/instructions.h"), "utf8");
+    const words = {
+      rm: "rne",
+      number: "frm",
+      before: "rw",
+      after: "rw",
+      sew: "e8",
+      lmul: "m1",
+      ta: "ta",
+      ma: "ma",
+    };
     const value = (name: string, text: string) =>
-      text.includes(`"i"(${name})`)
-        ? "1"
-        : text.includes(`#${name}`)
-          ? name === "rm"
-            ? "rne"
-            : text.includes("csr")
-              ? "frm"
-              : "rw"
-          : "*p";
+      text.includes(`"i"(${name})`) ? "1" : (words[name] ?? "*p");
     const calls = [...header.matchAll(/^#define (isa_\w+)\((.*?)\)[^]*?^\}\)/gm)].map(
       ([text, name, list]) =>
         `${name}(${list
@@ -139,7 +141,7 @@ describe.skipIf(lacks("clang"))("cc", () => {
     );
     const source = `#include <instructions.h>\nvoid all(volatile long *p) {\n${body.join("\n")}\n}`;
     expect(
-      await cc("riscv64", "-c", "-w", "--features", "+b,+zicond", fileWith("a.c", source)),
+      await cc("riscv64", "-c", "-w", "--features", "+b,+zicond,+v", fileWith("a.c", source)),
     ).toMatchObject({ status: 0, stderr: "" });
   });
 

@@ -165,7 +165,7 @@ function symbolicSamplesOf(code, form, opcode) {
   );
 }
 
-for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => manifest.elf.machine !== 0)) {
+for (const { manifest } of manifestsIn(GENERATED).filter(({ manifest }) => !manifest.standIn)) {
   const [triple] = manifest.triples;
   const { code, tree } = shipped(triple);
   const forms = code.forms.map((form, index) => ({ form, opcode: FIRST_TARGET_OPCODE + index }));

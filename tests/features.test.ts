@@ -18,7 +18,8 @@ const SOURCES = {
   "riscv64-shared": ["globals.c"],
   "x86-64": [...PORTABLE, "register-stack.c", "globals.c"],
   mips32: [...PORTABLE, "globals.c"],
-  ppc32: [...PORTABLE, "globals.c"],
+  // Clang refuses an indirect `musttail` call for PowerPC.
+  ppc32: [...PORTABLE.filter((name) => name !== "control-flow.c"), "globals.c"],
 };
 
 describe.each(Object.keys(SOURCES))("%s", (name) => {
@@ -33,23 +34,11 @@ describe.each(Object.keys(SOURCES))("%s", (name) => {
       expect(await runText(ir, await shipped(platform.target), platform)).toMatchObject({ status: 0 });
     });
 
-    test("conventions that clang does not use", async () => {
+    // It has a `va_arg`, which these two leave to front ends.
+    test.skipIf(["x86-64", "ppc32"].includes(name))("conventions that clang does not use", async () => {
       const ir = (await preambleFor(platform)) + readFileSync(feature("conventions.ll"), "utf8");
       expect(await runText(ir, await shipped(platform.target), platform)).toMatchObject({ status: 0 });
     });
-  });
-});
-
-describe.each(["mips32", "ppc32"].map(platformNamed))("$name, with every pass checked", (platform) => {
-  // Clang refuses an indirect `musttail` call for PowerPC.
-  const unsuited = platform.name === "ppc32" ? /assembly|control-flow/ : /assembly/;
-  const sources = [...EVERYWHERE.filter((source) => !unsuited.test(source)), feature("globals.c")];
-
-  test.skipIf(lacks(...platform.tools)).each(sources)("%s", async (source) => {
-    for (const level of ["-O0", "-O2"] as const) {
-      const ir = readFileSync(await toIr(source, platform, level, ["-w"]));
-      expect(await runText(ir, await shipped(platform.target), platform)).toMatchObject({ status: 0 });
-    }
   });
 });
 

@@ -47,7 +47,7 @@ describe.each(MAIN_PLATFORMS)("run on $name", (platform) => {
       const limited = await isaforge(["run", "--max-steps", "20", "--stats", "--trace", executable]);
       expect(limited.status).toBe(124);
       expect(limited.stderr).toMatch(
-        /^(core {3}0: 0 0x.*\n){20}20 instructions executed\nby opcode:\n[^]*_start[^]*stopped after 20 instructions/,
+        /^(core {3}0: 0 0x.*\n){20}20 instructions executed\n\d+ cycles on single-issue.*\nby opcode:\n[^]*_start[^]*stopped after 20 instructions/,
       );
     });
   });

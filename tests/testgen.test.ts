@@ -55,7 +55,7 @@ describe.each(["riscv32", "riscv64"])("%s", (name) => {
   test("mixed sequences pass in the reference, the interpreter and translated code", async () => {
     const options = { features: `${QEMU_FEATURES},+zicond`, cases: 10, sequences: 12, seed: 2 };
     const only = simulatedTarget(await targetNamed(name, new Diagnostics())).machineCode.forms.flatMap(
-      (form) => (form.bytes > 0 && !/\.(aq|rl)|^c\./.test(form.name) ? form.name : []),
+      (form) => (form.bytes > 0 && !/\.(aq|rl)|^c\.|^v/.test(form.name) ? form.name : []),
     );
     const { target, features, executables } = await programsFor(name, { ...options, only });
     const wanted = executables.filter(([file]) => /^(sequence|sc\.|jalr|csrr)/.test(file));
