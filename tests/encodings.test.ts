@@ -39,8 +39,8 @@ const LISTED_OTHERWISE = {
 const READ_OTHERWISE = {
   // The sign of a branch's only operand is taken for a hint.
   powerpc: /^b\w+\t-/,
-  // A number counts words, and a jump to another file is left short.
-  msp430: /^j\w+\t/,
+  // A number counts words, and a jump to another file is left short. It lacks one mode of `mov`.
+  msp430: /^j\w+\t|^mov\S*\t@\w+\+, [^r]/,
   // With a symbol, only `test` gets the accumulator's short form.
   x86_64: /^test.\t\$outside.*%(al|[er]?ax)$/m,
 };

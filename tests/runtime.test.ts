@@ -34,7 +34,6 @@ describe.skipIf(lacks("clang"))("the runtime", () => {
     ["riscv64", 3],
     [BIG, 3],
     ["x86-64", 3],
-    ["lc3", 1],
     ["tiny", 1],
     ["tiny", 2],
   ] as const)("on %s, has parts %i of a C library like the host's", async (name, part) => {

@@ -78,6 +78,12 @@ describe.skipIf(lacks("clang"))("from C", async () => {
     expect(await runC(target, [AWKWARD, "-w", level])).toEqual(expected);
   });
 
+  test("a load that also sets flags takes one byte from the console", async () => {
+    const echo = "#include <stdio.h>\nint main() { for (int c; (c = getchar()) != EOF;) putchar(c); }";
+    const source = join(folderWith({ "echo.c": echo }), "echo.c");
+    expect(await runC("lc3", [source], "every byte")).toMatchObject({ status: 0, stdout: "every byte" });
+  });
+
   test.skipIf(lacks("mspdebug")).each(PROGRAMS)("%s runs on msp430 under mspdebug", async (source) => {
     const commands = [
       "simio add console out",

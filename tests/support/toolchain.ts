@@ -55,7 +55,10 @@ export async function toIr(
   const command = [tool("clang"), ...platform.clangFlags(), level, ...flags, "-S", "-emit-llvm", source];
   const key = [versionOf(tool("clang")), ...command, readFileSync(source)];
   const name = `${basename(source).replace(/\.\w+$/, "")}-${platform.name}${level}.ll`;
-  return cached(name, key, (path) => succeed([...command, "-o", path]));
+  // For MIPS at -O0, a few torture programs come to gigabytes of IR. The limit counts blocks of 512 bytes.
+  return cached(name, key, (path) =>
+    succeed(["sh", "-c", 'ulimit -f 200000; exec "$@"', "sh", ...command, "-o", path]),
+  );
 }
 
 /** The flags that give LLVM's tools the features and the ABI that the IR names. */
