@@ -1,4 +1,5 @@
 /** The claim that a selection rule refines its shape, as `generator/compiler/rules.ts` defines that. */
+import { assumptionsOf } from "../compiler/assumed.ts";
 import { Extension } from "../../backend/target/legalization.ts";
 import {
   ATOMIC_UPDATES,
@@ -34,7 +35,7 @@ import { nodesOf, signedValue, type Expression } from "../language/tree.ts";
 import type { Argument, Model, Operand } from "../model/model.ts";
 import { Formulas, leavesNanOpen, type Check, type Claim } from "./claim.ts";
 import { Outcome } from "./outcome.ts";
-import { assumptionsOf, cellHolding, fits, NUMBER, StepRunner, type Bound, type Cell } from "./steps.ts";
+import { cellHolding, fits, NUMBER, StepRunner, type Bound, type Cell } from "./steps.ts";
 import { claimed, vectorValue } from "./vectors.ts";
 
 /** A string says why the rule can be neither proved nor tested. */

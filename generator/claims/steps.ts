@@ -4,6 +4,7 @@
  */
 import { Op } from "../../backend/target/operations.ts";
 import { bitsOf, F32, I64, integerType, type Type } from "../../backend/target/types.ts";
+import { assumptionsOf } from "../compiler/assumed.ts";
 import { placementOf } from "../compiler/classes.ts";
 import { simplify } from "../compiler/simplify.ts";
 import { stateRegisters } from "../emit/simulator.ts";
@@ -464,11 +465,4 @@ const layouts = new WeakMap<Model, ReturnType<typeof stateRegisters>>();
 function layoutOf(model: Model): ReturnType<typeof stateRegisters> {
   if (!layouts.has(model)) layouts.set(model, stateRegisters(model));
   return layouts.get(model) ?? [];
-}
-
-/** What all the ABIs agree that control registers hold. */
-export function assumptionsOf({ abis }: Model): [Register, bigint][] {
-  return [...(abis[0]?.assumes ?? [])].filter(([register, value]) =>
-    abis.every(({ assumes }) => assumes.get(register) === value),
-  );
 }

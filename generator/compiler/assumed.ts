@@ -7,16 +7,21 @@ import {
   mapExpressions,
   nodesOf,
 } from "../language/tree.ts";
-import type { Model } from "../model/model.ts";
+import type { Model, Register } from "../model/model.ts";
 import { same, simplify } from "./simplify.ts";
 
+/** What all the ABIs agree that control registers hold. */
+export function assumptionsOf({ abis }: Model): [Register, bigint][] {
+  return [...(abis[0]?.assumes ?? [])].filter(([register, value]) =>
+    abis.every(({ assumes }) => assumes.get(register) === value),
+  );
+}
+
 /** The constant that a leaf is known to be, or else the leaf. */
-export function assumedValue(leaf: Expression, { abis, registers }: Model): Expression {
+function assumedValue(leaf: Expression, model: Model): Expression {
   if (leaf.kind !== "register") return leaf;
-  const register = registers.find(({ name }) => name === leaf.name);
-  const values = new Set(abis.map(({ assumes }) => (register ? assumes.get(register) : undefined)));
-  const [value] = values;
-  return values.size === 1 && value !== undefined ? constant(leaf.type, value, leaf.span) : leaf;
+  const value = assumptionsOf(model).find(([{ name }]) => name === leaf.name)?.[1];
+  return value === undefined ? leaf : constant(leaf.type, value, leaf.span);
 }
 
 const assumed = new WeakMap<
