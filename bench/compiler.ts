@@ -1,48 +1,14 @@
-/** The compiler beside llc: what compiling costs, and how good the code is. */
-import { join } from "node:path";
+/** How good the compiler's code is, beside llc's. */
 import { withFolder } from "../tests/support/cache.ts";
 import { PROGRAMS } from "../tests/support/programs.ts";
-import { buildProgram, compileCommand, toIr } from "../tests/support/toolchain.ts";
-import { ISAFORGE } from "../tests/support/tools.ts";
-import { formatNumber, measure, printTable, type Cost, type Options } from "./measure.ts";
+import { buildProgram } from "../tests/support/toolchain.ts";
+import { formatNumber, geometricMean, measure, printTable, type Options } from "./measure.ts";
 import { profile, type FunctionProfile, type Profile } from "./profile.ts";
 
 /** One figure for each backend, then the first over the last. */
 function row(label: string, figures: readonly number[], decimals = 0): string[] {
   const ratio = figures[0] / figures[figures.length - 1];
   return [label, ...figures.map((figure) => formatNumber(figure, decimals)), formatNumber(ratio, 3)];
-}
-
-export async function compileCost({ programs, targets, backends, level, runs }: Options): Promise<void> {
-  const rows = [["", ...backends, "ratio"]];
-  for (const program of programs.map((name) => PROGRAMS[name]())) {
-    for (const platform of targets) {
-      const ir = await toIr(program.sources[0], platform, level, program.flags);
-      const costs: Cost[] = [];
-      for (const backend of backends) {
-        costs.push(
-          await withFolder((folder) =>
-            measure(compileCommand(backend, level, ir, join(folder, "out.o")), runs),
-          ),
-        );
-      }
-      const label = `${program.name}, ${platform.name}`;
-      rows.push(
-        row(
-          `${label}: seconds`,
-          costs.map((cost) => cost.seconds),
-          3,
-        ),
-      );
-      rows.push(
-        row(
-          `${label}: peak MiB`,
-          costs.map((cost) => cost.megabytes),
-        ),
-      );
-    }
-  }
-  printTable(`Compiling at ${level}, as whole processes (median of ${runs})`, rows);
 }
 
 export async function codeQuality(options: Options): Promise<void> {
@@ -78,11 +44,11 @@ export async function codeQuality(options: Options): Promise<void> {
   }
   for (const { name } of targets) {
     for (const what of ["instructions executed", "bytes of linked code", "native seconds"]) {
-      const logs = rows
+      const ratios = rows
         .filter(([label]) => label.endsWith(`, ${name}: ${what}`))
-        .map((cells) => Math.log(Number(cells.at(-1))));
-      if (logs.length === 0) continue;
-      const mean = Math.exp(logs.reduce((sum, log) => sum + log, 0) / logs.length);
+        .map((cells) => Number(cells.at(-1)));
+      if (ratios.length === 0) continue;
+      const mean = geometricMean(ratios);
       rows.push([`geometric mean, ${name}: ${what}`, ...backends.map(() => ""), formatNumber(mean, 3)]);
     }
   }
@@ -105,13 +71,4 @@ function printDifferences(
     .slice(0, functions)
     .map(({ name, counts }) => row(name, counts));
   printTable(`${label}: where the instructions executed differ most`, [["", ...backends, "ratio"], ...rows]);
-}
-
-export async function generationCost({ targets, runs }: Options): Promise<void> {
-  const rows = [["", "seconds", "peak MiB"]];
-  for (const target of new Set(targets.map((platform) => platform.target))) {
-    const { seconds, megabytes } = await measure([...ISAFORGE, "gen", target], runs);
-    rows.push([target, formatNumber(seconds, 2), formatNumber(megabytes)]);
-  }
-  printTable(`Generating one target (median of ${runs})`, rows);
 }

@@ -3,14 +3,19 @@ import { Command } from "commander";
 import { installTools } from "../scripts/tools.js";
 import { MAIN_PLATFORMS, platformNamed } from "../tests/support/platforms.ts";
 import { PROGRAMS } from "../tests/support/programs.ts";
-import { codeQuality, compileCost, generationCost } from "./compiler.ts";
+import { codeQuality } from "./compiler.ts";
+import { compileCost, driverCost, generationCost, libraryCost } from "./cost.ts";
 import { machineCodeCost } from "./machine-code.ts";
 import type { Options, Section } from "./measure.ts";
 import { proofCost, simulationSpeed } from "./oracle.ts";
+import { scaling } from "./scaling.ts";
 import { delaySlots, schedulingGain } from "./timing.ts";
 
 const SECTIONS: Readonly<Record<string, Section>> = {
   compile: compileCost,
+  library: libraryCost,
+  cc: driverCost,
+  scaling,
   code: codeQuality,
   schedule: schedulingGain,
   slots: delaySlots,

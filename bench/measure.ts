@@ -36,8 +36,16 @@ export function measure(command: readonly string[], runs: number, options?: RunO
       times.push((performance.now() - start) / 1000);
       kilobytes = Math.max(kilobytes, Number(readFileSync(report, "utf8")));
     }
-    return { seconds: times.sort((a, b) => a - b)[runs >> 1], megabytes: kilobytes / 1024 };
+    return { seconds: median(times), megabytes: kilobytes / 1024 };
   });
+}
+
+export function median(values: readonly number[]): number {
+  return [...values].sort((a, b) => a - b)[values.length >> 1];
+}
+
+export function geometricMean(values: readonly number[]): number {
+  return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 }
 
 export function formatNumber(value: number, decimals = 0): string {
