@@ -7,6 +7,7 @@ import { CodeEmitter } from "./emit/code.ts";
 import { ModuleData } from "./emit/data.ts";
 import type { FunctionAttributes, FunctionDefinition, Global, Module } from "./ir/module.ts";
 import { readModule } from "./ir/reader.ts";
+import { DominanceCheck } from "./mir/dominance.ts";
 import { Parser } from "./mir/parse.ts";
 import { Printer } from "./mir/print.ts";
 import { divider, divisionOf } from "./mir/spelling.ts";
@@ -47,7 +48,11 @@ export function compile(
       fix: "write some with --stop-after",
     });
   }
-  const route = routeOf(target.passes, options, division?.reached);
+  const route = routeOf(
+    target.passes,
+    options,
+    division && { pass: division.reached, span: { file, ...division } },
+  );
   const source = division ? { path: file.path, text: file.text.slice(0, division.start) } : file;
   const module = { ...readModule(source, { bigEndian: target.bigEndian, pointerBits: target.word }), file };
   const subtargets = new Subtargets(module, target, code, options);
@@ -55,6 +60,7 @@ export function compile(
   const streamer: Streamer = new (options.assembly ? TextStreamer : ObjectStreamer)(code, module.symbols, {
     abi: abi.name,
     features: has,
+    input: file,
   });
   const context = new Context(module, new ModuleData(module, target, streamer), subtargets.ofModule);
   context.verify = options.verify ?? false;
@@ -65,6 +71,7 @@ export function compile(
       ? codeOutput(context, streamer, code)
       : machineIrOutput(context, printer, source, route.stopsAfter);
   const driver = new Driver(context, route.steps, options, () => printer.print(), parser !== undefined);
+  const dominance = route.expanded ? undefined : new DominanceCheck(context);
 
   for (const definition of module.functions) {
     const { attributes, global } = definition;
@@ -75,12 +82,15 @@ export function compile(
     context.frame.usesFramePointer = attributes.keepFramePointer;
     context.frame.naked = attributes.naked;
     context.frame.described = code.frames !== undefined && (options.unwindTables ?? attributes.unwindTable);
+    context.frame.probed = attributes.probesStack;
+    context.jumpTables = !attributes.avoidsJumpTables;
     context.flow.invalidate();
     if (parser) parser.read(definition, () => printer.start());
     else {
       definition.read(context.fn, context.subtarget);
       printer.start();
     }
+    dominance?.run();
     driver.run();
     try {
       output.add(global);
@@ -156,12 +166,17 @@ class Subtargets {
     this.abi =
       target.abis.findLast((abi) => (name === undefined ? passes(abi.when, has) : abi.name === name)) ??
       fail(
-        undefined,
+        options.abi === undefined ? first?.global.span : undefined,
         name === undefined ? "no ABI of the target suits these features" : `the target has no ABI '${name}'`,
         {
           fix: nearestMatch(name ?? "", names).fix ?? `its spec has ${names.join(", ")}`,
         },
       );
+    const alignment = module.flags.get("override-stack-alignment") ?? this.abi.stackAlignment;
+    if (alignment !== this.abi.stackAlignment)
+      fail(first?.global.span, `the stack can only be aligned to ${this.abi.stackAlignment} bytes`, {
+        fix: "compile without -mstack-alignment",
+      });
     // A module without code says nothing of its features, so it has those that its ABI needs.
     if (first === undefined) for (const feature of this.abi.when.requires) has[feature] = 1;
     this.ofModule = first === undefined ? new Subtarget(target, has, this.abi) : this.of(first);

@@ -19,6 +19,8 @@ export interface FrameChange {
   readonly offset: number;
 }
 
+export const PROBE_BYTES = 4096;
+
 /** What the passes learn about the current function's stack frame. */
 export class Frame {
   makesCalls = false;
@@ -33,6 +35,8 @@ export class Frame {
   variadicBytes = 0;
   /** Whether the function saves nothing and takes no stack, as one that runs before there is any must. */
   naked = false;
+  /** Whether new stack is touched from the top, every `PROBE_BYTES`, so that it cannot jump a guard page. */
+  probed = false;
   /** The distance from the stack pointer at entry down to where the body has it. */
   size = 0;
   /** The same, down to the frame pointer. */
@@ -47,6 +51,8 @@ export class Context {
   readonly flow = new Flow(this.fn);
   frame = new Frame();
   optimise = true;
+  /** Whether a switch may become a table of addresses. */
+  jumpTables = true;
   /** Whether passes should check their own work, at some cost in time. */
   verify = false;
   readonly positionIndependent: boolean;

@@ -1,7 +1,7 @@
 /** Chooses the passes that one run asks for, and takes each function through them. */
 import { Analysis } from "./analysis/flow.ts";
 import type { Context } from "./context.ts";
-import { fail, UserError } from "./diagnostics.ts";
+import { fail, UserError, type Span } from "./diagnostics.ts";
 import { runsAt, type Pass } from "./pass.ts";
 import { Registry, type Step } from "./pipeline.ts";
 import type { PipelineEdit } from "./target/pipeline.ts";
@@ -36,10 +36,15 @@ export interface Route {
   readonly expanded: boolean;
 }
 
-/** `reached` is the last pass that the input has been through. */
-export function routeOf(edits: readonly PipelineEdit[], options: PassOptions, reached = READ): Route {
-  const { stopAfter, stopBefore, runPasses, startAfter = reached } = options;
+/** `reached` is the last pass that the input has been through, and where it says so. */
+export function routeOf(
+  edits: readonly PipelineEdit[],
+  options: PassOptions,
+  reached?: { readonly pass: string; readonly span: Span },
+): Route {
+  const { stopAfter, stopBefore, runPasses, startAfter = reached?.pass ?? READ } = options;
   const registry = new Registry(options.plugIns);
+  if (startAfter === reached?.pass && startAfter !== READ) registry.step(startAfter, reached.span);
   const settings = (options.passOptions ?? []).map(settingOf);
   if ([stopAfter, stopBefore, runPasses].filter((each) => each !== undefined).length > 1)
     fail(undefined, "give only one of --stop-after, --stop-before and --run-pass");

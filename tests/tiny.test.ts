@@ -83,7 +83,7 @@ define i16 @main() #0 {
   %status = zext i1 %wrong to i16
   ret i16 %status
 }
-`.replace(/u0x(\w+)/g, (_, digits) => String(BigInt(`0x${digits}`)));
+`;
       expect(await runBare(ir, big, target)).toMatchObject({ status: 0 });
     });
   });

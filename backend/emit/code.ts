@@ -45,6 +45,7 @@ export class CodeEmitter {
   emit(global: Global): void {
     const { fn, streamer, context } = this;
     const extraLabels = this.findLabels();
+    streamer.comesFrom(global.span.start);
     streamer.section(context.data.sectionForCode(global));
     streamer.features(context.subtarget.has);
     streamer.align(Math.max(global.alignment, context.subtarget.functionAlignment));
@@ -136,6 +137,7 @@ export class CodeEmitter {
           );
       }
     }
+    this.streamer.comesFrom(fn.origin(inst));
     this.streamer.instruction(record);
   }
 

@@ -21,9 +21,9 @@ export class ModuleData {
   constructor(
     private readonly module: Module,
     private readonly target: CompilerTarget,
-    streamer: Streamer,
+    private readonly output: Streamer,
   ) {
-    this.streamer = target.addressUnit > 1 ? new Spreader(streamer) : streamer;
+    this.streamer = target.addressUnit > 1 ? new Spreader(output) : output;
     this.pointerBytes = target.word / 8;
   }
 
@@ -98,6 +98,7 @@ export class ModuleData {
   private emitVariable(variable: Variable): void {
     const { streamer } = this;
     const { global, size, contents: bytes, references } = variable;
+    this.output.comesFrom(global.span.start);
     if (variable.common && global.threadModel === ThreadModel.None)
       return streamer.common(global.symbol, Math.max(size, 1), global.alignment);
     const heading = this.sectionFor(variable);

@@ -2,7 +2,7 @@
  * Attributes of functions, calls, parameters and results. Each is honoured, known to be only a promise or a
  * hint, or refused: none is passed over unread.
  */
-import { fail, type Advice, type Span } from "../diagnostics.ts";
+import { fail, type Span } from "../diagnostics.ts";
 import { alignmentFlag, Flag } from "../mir/flags.ts";
 import type { FunctionAttributes } from "./module.ts";
 import type { Scanner } from "./scanner.ts";
@@ -65,12 +65,20 @@ const HARMLESS = new Set(
   vscale_range willreturn writeonly sanitize_address sanitize_memory sanitize_thread
   alloc-family alloc-variant-zeroed approx-func-fp-math correctly-rounded-divide-sqrt-fp-math denormal-fp-math
   denormal-fp-math-f32 disable-tail-calls less-precise-fpmad min-legal-vector-width modular-format
-  no-builtins no-infs-fp-math no-inline-line-tables no-jump-tables no-nans-fp-math no-signed-zeros-fp-math
-  no-trapping-math prefer-vector-width probe-stack reciprocal-estimates stack-protector-buffer-size
+  no-builtins no-infs-fp-math no-inline-line-tables no-nans-fp-math no-signed-zeros-fp-math
+  no-trapping-math prefer-vector-width reciprocal-estimates stack-protector-buffer-size
   function-inline-cost-multiplier tune-cpu unsafe-fp-math use-soft-float warn-stack-size`.split(/\s+/),
 );
 
-const STACK_PROTECTOR: Advice = { fix: "compile with -fno-stack-protector" };
+/** How to do without the attributes that a compiler's flag, or a distribution's default for it, brings in. */
+const REMEDIES: readonly (readonly [RegExp, string])[] = [
+  [/^ssp/, "with -fno-stack-protector"],
+  [/^zero-call-used-regs/, "with -fzero-call-used-regs=skip"],
+  [/^patchable-function/, "without -fpatchable-function-entry"],
+  [/^instrument-function/, "without -pg and -finstrument-functions"],
+  [/^stackrealign/, "with -mno-stackrealign"],
+  [/^(safestack|shadowcallstack|sanitize_)/, "without -fsanitize"],
+];
 
 /** The attributes of a group, a function or a call. */
 export class AttributeSet implements FunctionAttributes {
@@ -81,6 +89,8 @@ export class AttributeSet implements FunctionAttributes {
   keepFramePointer = false;
   naked = false;
   unwindTable = false;
+  probesStack = false;
+  avoidsJumpTables = false;
   cold = false;
   returnsTwice = false;
   /** An attribute that we cannot honour. It matters only where there is code to compile. */
@@ -104,6 +114,8 @@ export class AttributeSet implements FunctionAttributes {
     else if (name === "optnone") this.unoptimised = true;
     else if (name === "naked") this.naked = true;
     else if (name === "uwtable") this.unwindTable = true;
+    else if (name === "probe-stack") this.probesStack = true;
+    else if (name === "no-jump-tables") this.avoidsJumpTables = value === "true";
     else if (name === "cold") this.cold = true;
     else if (name === "returns_twice") this.returnsTwice = true;
     else if (!HARMLESS.has(name) && !name.startsWith("no-builtin-")) this.unsupported ??= { name, span };
@@ -112,7 +124,8 @@ export class AttributeSet implements FunctionAttributes {
   requireSupported(): void {
     if (this.unsupported === undefined) return;
     const { name, span } = this.unsupported;
-    fail(span, `the attribute '${name}' is not supported`, name.startsWith("ssp") ? STACK_PROTECTOR : {});
+    const remedy = REMEDIES.find(([pattern]) => pattern.test(name))?.[1];
+    fail(span, `the attribute '${name}' is not supported`, { fix: remedy && `compile ${remedy}` });
   }
 
   /** A new set with the attributes of both. */

@@ -65,6 +65,8 @@ class DataReader {
   /** The variable being read. Every byte from `length` on is zero. */
   private bytes = new Uint8Array(256);
   private length = 0;
+  /** The lengths of those before it. */
+  private total = 0;
   private references: Reference[] = [];
   /** Where the constant being read starts. */
   private start = 0;
@@ -76,11 +78,13 @@ class DataReader {
     this.readValue(type, 0);
     entity.alignment = 0;
     this.readTrailer(entity);
+    this.requireEnd();
     // LLVM counts on a large variable being aligned further, unless the IR places it or aligns it.
     entity.alignment ||= Math.max(type.alignment, type.size > 16 && entity.section === undefined ? 16 : 1);
     while (this.length > 0 && this.bytes[this.length - 1] === 0) this.length--;
     const { references } = this;
     const contents = this.bytes.slice(0, this.length);
+    this.total += this.length;
     this.bytes.fill(0, 0, this.length);
     [this.length, this.references] = [0, []];
     const { common, unnamedAddress } = entity;
@@ -152,6 +156,18 @@ class DataReader {
     }
   }
 
+  /** Nothing but metadata and attributes may follow on the line. */
+  private requireEnd(): void {
+    const { scanner } = this.reader;
+    if (scanner.is(Token.End) || scanner.is(Token.Attachments) || scanner.is(Token.AttributeGroup)) return;
+    const before = scanner.text.toString(
+      "latin1",
+      scanner.text.lastIndexOf("\n", scanner.start),
+      scanner.start,
+    );
+    if (before.trim() !== "" && !scanner.is(Token.String)) scanner.unexpected("the end of the line");
+  }
+
   private readValue(type: IrType, at: number): void {
     const { reader } = this;
     const { scanner, stack } = reader;
@@ -191,7 +207,8 @@ class DataReader {
   }
 
   private reserve(length: number): void {
-    if (length > MAX_CONTENTS) this.reader.scanner.fail("a variable's contents may take at most 256 MiB");
+    if (this.total + length > MAX_CONTENTS)
+      this.reader.scanner.fail("the contents of a module's variables may take at most 256 MiB");
     this.bytes = withRoom(this.bytes, length);
     this.length = Math.max(this.length, length);
   }

@@ -1,7 +1,16 @@
 /** The edges and phis of the function being read, kept so that they can be matched when it ends. */
-import { filled, IntList } from "../columns.ts";
+import { filled, IntList, withRoom } from "../columns.ts";
 import type { MachineFunction } from "../mir/function.ts";
-import { blockOf, blockOperand, NO_BLOCK, NO_INST, type Block, type Inst } from "../mir/operand.ts";
+import {
+  blockOf,
+  blockOperand,
+  isSymbol,
+  isValue,
+  NO_BLOCK,
+  NO_INST,
+  type Block,
+  type Inst,
+} from "../mir/operand.ts";
 import type { Scanner } from "./scanner.ts";
 
 const NO_EDGE = -1;
@@ -22,6 +31,8 @@ export class ControlFlow {
   private exits = new Int32Array(64);
   /** The phi that last named each block. */
   private namedBy = new Int32Array(64);
+  /** The input that it gave for the block. */
+  private inputs = new Int32Array(64);
 
   clear(): void {
     this.phis.clear();
@@ -44,6 +55,7 @@ export class ControlFlow {
     this.successors = filled(this.successors, fn.blockCount, NO_BLOCK);
     this.exits = filled(this.exits, fn.blockCount, NO_BLOCK);
     this.namedBy = filled(this.namedBy, fn.blockCount, NO_INST);
+    this.inputs = withRoom(this.inputs, fn.blockCount);
     for (let edge = 0; edge < edges.length; edge += 3) {
       nextEdges[edge] = firstEdges[edges.at(edge + 2)];
       firstEdges[edges.at(edge + 2)] = edge;
@@ -54,7 +66,7 @@ export class ControlFlow {
       const phi = phis.at(i);
       if (fn.parent(phi) !== block) predecessorCount = this.markPredecessors((block = fn.parent(phi)));
       if (this.matchEntries(fn, phi) !== predecessorCount) {
-        scanner.failAt(fn.origin(phi), "this phi must have an entry for each predecessor, and no others");
+        scanner.failAt(fn.origin(phi), "this phi must have one value for each predecessor, and no others");
       }
     }
   }
@@ -70,15 +82,22 @@ export class ControlFlow {
     return count;
   }
 
-  /** Drops repeated entries and returns how many are left, or -1 if one names no predecessor. */
+  /** Drops repeated entries and returns how many are left, or -1 if one names no predecessor or contradicts another. */
   private matchEntries(fn: MachineFunction, phi: Inst): number {
     let kept = 1;
     for (let i = 1; i < fn.operandCount(phi); i += 2) {
       const source = blockOf(fn.operand(phi, i + 1));
       if (this.successors[source] !== fn.parent(phi)) return -1;
-      if (this.namedBy[source] === phi) continue;
+      const input = fn.operand(phi, i);
+      if (this.namedBy[source] === phi) {
+        // A constant expression is computed anew for each entry, and so has the phi's origin.
+        const isExpression = isValue(input) && fn.origin(fn.definition(input)) === fn.origin(phi);
+        if (input !== this.inputs[source] && !isExpression && !isSymbol(input)) return -1;
+        continue;
+      }
+      this.inputs[source] = input;
       this.namedBy[source] = phi;
-      fn.setOperand(phi, kept++, fn.operand(phi, i));
+      fn.setOperand(phi, kept++, input);
       fn.setOperand(phi, kept++, blockOperand(this.exits[source] as Block));
     }
     fn.resizeOperands(phi, kept);

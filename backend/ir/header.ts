@@ -74,16 +74,18 @@ export class DataLayout implements TargetShape {
   }
 
   constructor(text: string, span: Span | undefined) {
+    const invalid = (part: string): never =>
+      fail(span, `'${part.slice(0, 40)}' is not a valid part of a data layout`);
     for (const part of `${IMPLIED}-${text}`.split("-")) {
       if (part === "e" || part === "E") this.bigEndian = part === "E";
       const [, pointer, name, alignment] = /^(?:p0?:(\d+)|([ifv]\d+)):(\d+)/.exec(part) ?? [];
+      const wellFormed = /^([eE]?$|p\d*(:\d+){2,4}$|[ifv]\d+(:\d+){1,2}$|[aAFGmnPS]|p[a-z(])/.test(part);
+      if (!wellFormed) invalid(part);
       if (alignment === undefined) continue;
       if (pointer !== undefined) this.pointerBits = Number(pointer);
       const bytes = Number(alignment) / 8;
       const validPointer = this.pointerBits >= 8 && this.pointerBits <= 64;
-      if (!validPointer || bytes < 1 || bytes > 4096 || !Number.isInteger(Math.log2(bytes))) {
-        fail(span, `'${part.slice(0, 40)}' is not a valid part of a data layout`);
-      }
+      if (!validPointer || bytes < 1 || bytes > 4096 || !Number.isInteger(Math.log2(bytes))) invalid(part);
       this.alignments.set(name ?? "p", bytes);
     }
   }

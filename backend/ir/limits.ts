@@ -6,5 +6,5 @@ export const MAX_NESTING = 256;
 export const MAX_SCALARS = 4096;
 /** The size of a type, in bytes. */
 export const MAX_TYPE_SIZE = 2 ** 52;
-/** The bytes of one variable, up to the last that is not zero. */
+/** The bytes of all variables, each up to the last that is not zero. */
 export const MAX_CONTENTS = 2 ** 28;

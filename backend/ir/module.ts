@@ -74,6 +74,9 @@ export interface FunctionAttributes {
   readonly naked: boolean;
   /** `uwtable`: it is to have call-frame information. */
   readonly unwindTable: boolean;
+  /** `probe-stack`: it is to touch each page of the stack that it takes. */
+  readonly probesStack: boolean;
+  readonly avoidsJumpTables: boolean;
 }
 
 /** What the reader needs to know of the machine that a function is compiled for. */

@@ -30,7 +30,12 @@ export function readOutline(scope: ModuleScope): Quoted[] {
       scanner.expect(Token.type);
       scope.types.declare(value, start);
       scanner.skipStatement();
-    } else if (token === Token.Comdat || token === Token.uselistorder || token === Token.uselistorder_bb) {
+    } else if (
+      token === Token.Comdat ||
+      token === Token.Summary ||
+      token === Token.uselistorder ||
+      token === Token.uselistorder_bb
+    ) {
       scanner.skipStatement();
     } else {
       scanner.unexpected("a function, a variable or another part of an LLVM module");

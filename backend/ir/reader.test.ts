@@ -234,8 +234,12 @@ test.each([
   [body("%y = fadd float 0.1, 1.0"), "[0.1] this is not a constant of type float"],
   [body("%y = getelementptr { i8 }, ptr %p, i32 0, i32 1"), "{ i8 } has no such field"],
   [body("call void @g()"), "[@g] @g is not declared"],
+  [body("call void (i64, ...) @f(i32 %x)"), "[@f] these arguments do not fit the call's function type"],
+  [body("br i1 true, label %a, label %a\na:\n%y = phi i32 [ 1, %0 ], [ 2, %0 ]"), "one value for each"],
+  ["@g = global i32 1 2", "[2] expected the end of the line"],
+  ['target datalayout = "e-i64 :64"', "'i64 :64' is not a valid part of a data layout"],
   [body("ret i32 %x"), "[i32] expected void, found i32"],
-  [body("br label %a\na:\n%y = phi i32 [ 1, %a ]"), "[%y] this phi must have an entry for each predecessor"],
+  [body("br label %a\na:\n%y = phi i32 [ 1, %a ]"), "[%y] this phi must have one value for each predecessor"],
   [
     body("switch i32 %x, label %a [ i32 1, label %a i32 1, label %a ]\na:"),
     "each case must be a different constant",

@@ -11,7 +11,7 @@ import { describeToken, FIRST_KEYWORD, LAST_KEYWORD, punctuation, Token } from "
 // prettier-ignore
 enum Char {
   Newline = 10, Space = 32, Bang = 33, Quote = 34, Hash = 35, Dollar = 36, Percent = 37, Star = 42, Plus = 43,
-  Comma = 44, Minus = 45, Dot = 46, Zero = 48, Nine = 57, Colon = 58, Semicolon = 59, At = 64, Backslash = 92,
+  Comma = 44, Minus = 45, Dot = 46, Zero = 48, Nine = 57, Colon = 58, Semicolon = 59, At = 64, Backslash = 92, Caret = 94,
   LowerA = 97, LowerC = 99, LowerI = 105, LowerZ = 122, OpenBrace = 123, CloseBrace = 125,
 }
 
@@ -361,6 +361,8 @@ export class Scanner {
       if (isDigit(second)) return this.finish(Token.Metadata, this.scanDigits(at + 1));
       return this.finish(IS_NAME[second] === 1 ? Token.NamedMetadata : Token.Bang, this.scanHashed(at + 1));
     }
+    // The summaries that -flto adds say nothing of the code.
+    if (first === Char.Caret && isDigit(second)) return this.finish(Token.Summary, at + 1);
     if (first === Char.Star) {
       this.fail("typed pointers are not supported", {
         fix: "use clang 15 or later, or convert the file with 'opt -S' from LLVM 17 or later",

@@ -9,7 +9,7 @@ export enum Token {
   Integer, IntegerType, Metadata, AttributeGroup,
   /** An integer of more than nine digits. */
   LongInteger,
-  Float, String, Bytes, NamedMetadata,
+  Float, String, Bytes, NamedMetadata, Summary,
   /** All the `, !name !0` that end a line. */
   Attachments,
   /** A word that is no keyword. */

@@ -154,9 +154,10 @@ export class ValueReader {
     const { token } = scanner;
     if (token === Token.Float && type.form === Form.Float)
       return emit.wide(type.scalar, floatBits(scanner, type));
-    if (token === Token.LongInteger && type.form === Form.Integer) {
+    if ((token === Token.LongInteger || token === Token.Word) && type.form === Form.Integer) {
       if (scanner.end - scanner.start > 2000) scanner.fail("this number is too long");
-      return emit.wide(type.scalar, BigInt(scanner.spelling()));
+      const value = token === Token.Word ? hexadecimal(scanner.spelling()) : BigInt(scanner.spelling());
+      if (value !== undefined) return emit.wide(type.scalar, value);
     }
     if (type === this.types.boolean && (token === Token.true || token === Token.false)) {
       return token === Token.true ? ONE : ZERO;
@@ -195,4 +196,11 @@ export class ValueReader {
     stack.items.copyWithin(base, stack.length - type.scalarCount, stack.length);
     stack.length = base + type.scalarCount;
   }
+}
+
+/** `u0x` and its digits; or `s0x`, whose highest set bit LLVM takes for the sign. */
+function hexadecimal(text: string): bigint | undefined {
+  if (!/^[us]0x[\da-fA-F]+$/.test(text)) return undefined;
+  const value = BigInt(text.slice(1));
+  return text[0] === "s" ? BigInt.asIntN(value.toString(2).length, value) : value;
 }

@@ -1,4 +1,5 @@
 /** Operations on the stack itself: dynamic and over-aligned objects, and frame addresses. */
+import { PROBE_BYTES } from "../context.ts";
 import { alignmentFlag, Flag } from "../mir/flags.ts";
 import {
   type Inst,
@@ -83,11 +84,28 @@ export class Stack {
     const { word } = to;
     if (this.outgoing === NO_INST) this.outgoing = this.atEntry(Op.Constant, ZERO);
     const outgoing = to.fn.operand(this.outgoing, 0);
-    const lowered = to.binary(Op.Sub, word, to.binary(Op.Add, word, this.save(), outgoing), bytes);
+    const top = this.save();
+    const lowered = to.binary(Op.Sub, word, to.binary(Op.Add, word, top, outgoing), bytes);
     const mask = to.integer(word, -Math.max(alignment, to.subtarget.abi.stackAlignment));
     const address = to.binary(Op.And, word, lowered, mask);
-    this.restore(to.binary(Op.Sub, word, address, outgoing));
+    const bottom = to.binary(Op.Sub, word, address, outgoing);
+    if (to.context.frame.probed) this.probe(top, bottom);
+    this.restore(bottom);
     return address;
+  }
+
+  /** Takes the stack pointer from `top` down to `bottom`, reading each page on the way. */
+  private probe(top: Operand, bottom: Operand): void {
+    const { to } = this;
+    const { word, control } = to;
+    const flags = alignmentFlag(to.subtarget.wordBytes) | Flag.Volatile;
+    const loop = control.openLoop([word], [top]);
+    to.define(Op.Copy, word, this.pointer, loop.values[0]);
+    load(to, word, loop.values[0], flags);
+    const next = to.offset(loop.values[0], -PROBE_BYTES);
+    control.closeLoop(loop, [next], to.binary(Op.Ult, word, bottom, next));
+    to.define(Op.Copy, word, this.pointer, bottom);
+    load(to, word, bottom, flags);
   }
 
   frameAddress(): Operand {

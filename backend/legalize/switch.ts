@@ -73,7 +73,7 @@ class SwitchTree {
     const sparseness = to.subtarget.optimiseForSize ? SPARSENESS_FOR_SIZE : SPARSENESS;
     const oneTarget = ranges.every(({ target }) => target === ranges[0].target);
     if (ranges.length > MAX_LINEAR_RANGES && oneTarget && span <= to.word) return this.testBits(ranges);
-    if (ranges.length >= MIN_TABLE_RANGES && span <= ranges.length * sparseness)
+    if (to.context.jumpTables && ranges.length >= MIN_TABLE_RANGES && span <= ranges.length * sparseness)
       return this.jumpThroughTable(ranges, Number(span));
     if (ranges.length <= MAX_LINEAR_RANGES) return this.compareInTurn(ranges);
 

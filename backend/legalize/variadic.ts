@@ -1,8 +1,10 @@
 /** The callee's side of variable arguments, in each of the schemes that an ABI can choose. */
 import { alignmentFlag } from "../mir/flags.ts";
 import { type Operand, registerOperand } from "../mir/operand.ts";
+import type { PassingInfo } from "../target/compiler.ts";
+import { Extension } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
-import { asInteger, bitsOf, bytesOf, NO_TYPE, type Type } from "../target/types.ts";
+import { asInteger, bitsOf, bytesOf, NO_TYPE, typeName, type Type } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
 import { alignUp, anonymousAlignment, type Convention } from "./convention.ts";
 import { load, store } from "./memory.ts";
@@ -40,11 +42,8 @@ export class VariableArguments {
     const { word } = to;
     const { abi, wordBytes, target } = to.subtarget;
     const flags = alignmentFlag(wordBytes);
-    if (abi.variadic === "split")
-      to.context.unsupported(
-        "the va_arg instruction is not supported under this ABI, for which front ends expand it",
-      );
     if (bitsOf(type) > abi.indirectAbove) return load(to, type, this.next(word, list), flags);
+    if (abi.variadic === "split") return load(to, type, this.nextApart(type, list), alignmentFlag(1));
     const bytes = to.partCount(asInteger(type)) * wordBytes;
     const alignment = Math.max(anonymousAlignment(to.subtarget, bytes / wordBytes), wordBytes);
     let address = load(to, word, list, flags);
@@ -58,6 +57,65 @@ export class VariableArguments {
       to.offset(address, padding),
       alignmentFlag(padding === 0 ? alignment : padding & -padding),
     );
+  }
+
+  /** The address of the next argument: in the save area while its rule has registers left, or else on the stack. */
+  private nextApart(type: Type, list: Operand): Operand {
+    const { to } = this;
+    const { word, subtarget } = to;
+    const { arguments: rules, list: fields, stackAlignment } = subtarget.abi;
+    const rule = rules.findIndex(({ types }) => types.length === 0 || types.includes(type));
+    const { registers, savedBytes, types, evenPairs, final } = rules[rule];
+    const words = to.partCount(asInteger(type));
+    const bytes = words * subtarget.wordBytes;
+    if (
+      types.length > 0 &&
+      (!subtarget.isHardFloat(type) || (subtarget.target.bigEndian && bytesOf(type) < savedBytes)) &&
+      registers.length > 0
+    )
+      to.context.unsupported(`the va_arg instruction cannot fetch ${typeName(type)} under this ABI`);
+    const places: Operand[] = [];
+    this.eachField((_, at) => places.push(to.offset(list, at)));
+    const read = (index: number): Operand =>
+      to.extend(
+        Extension.Zero,
+        word,
+        fields[index].type,
+        load(to, fields[index].type, places[index], alignmentFlag(1)),
+      );
+    const write = (index: number, value: Operand): void =>
+      store(to, fields[index].type, value, places[index], alignmentFlag(1));
+    const aligned = (value: Operand, alignment: number): Operand =>
+      to.binary(Op.And, word, to.offset(value, alignment - 1), to.integer(word, -alignment));
+    const [stack, saved] = ["stack", "saved"].map((what) => fields.findIndex(({ holds }) => holds === what));
+    const counter = fields.findIndex(
+      (field, index) => field.rule === rule && index !== stack && index !== saved,
+    );
+    const padding = subtarget.target.bigEndian ? bytes - bytesOf(type) : 0;
+    const top = read(stack);
+    const onStack = aligned(top, Math.min(bytes & -bytes, stackAlignment));
+    if (counter < 0) {
+      write(stack, to.offset(onStack, bytes));
+      return to.offset(onStack, padding);
+    }
+    // The counter is a number of registers, or an offset into the area.
+    const counts = fields[counter].holds === "count";
+    const start = saveArea(rules).starts[rule];
+    const step = counts ? 1 : savedBytes;
+    const end = to.integer(word, (counts ? 0 : start) + step * registers.length);
+    const before = read(counter);
+    const first =
+      words === 2 && types.length === 0 && evenPairs === "always" ? aligned(before, 2 * step) : before;
+    const after = to.offset(first, step * (types.length > 0 ? 1 : words));
+    const offset = counts
+      ? to.offset(to.binary(Op.Mul, word, first, to.integer(word, savedBytes)), start)
+      : first;
+    const fits = to.binary(Op.Ule, word, after, end);
+    const choose = (ifFits: Operand, otherwise: Operand): Operand =>
+      to.ternary(Op.Select, word, fits, ifFits, otherwise);
+    write(counter, choose(after, final ? end : before));
+    write(stack, choose(top, to.offset(onStack, bytes)));
+    return to.offset(choose(to.binary(Op.Add, word, read(saved), offset), onStack), padding);
   }
 
   /** A list is one pointer unless the ABI gives its fields. */
@@ -87,19 +145,12 @@ export class VariableArguments {
     );
   }
 
-  /** In an area with a place for every register of each rule, the words first. */
+  /** In an area of their own. */
   private saveApart(convention: Convention): void {
     const { to } = this;
     const { subtarget, fn, literals } = to;
     const { arguments: rules, list, stackAlignment, linkageBytes } = subtarget.abi;
-    const order = [...rules.keys()].sort(
-      (a, b) => Math.sign(rules[a].types.length) - Math.sign(rules[b].types.length),
-    );
-    const starts: number[] = [];
-    const size = order.reduce(
-      (at, rule) => (starts[rule] = at) + rules[rule].registers.length * rules[rule].savedBytes,
-      0,
-    );
+    const { starts, size } = saveArea(rules);
     const area = fn.newSlot(size, stackAlignment);
     const offsetOf = (rule: number, index: number): number => starts[rule] + index * rules[rule].savedBytes;
     const saves = rules.flatMap(({ registers, savedBytes }, rule) =>
@@ -126,4 +177,17 @@ export class VariableArguments {
       );
     });
   }
+}
+
+/** Has a place for every register of each rule, the words first. */
+function saveArea(rules: readonly PassingInfo[]): { starts: number[]; size: number } {
+  const order = [...rules.keys()].sort(
+    (a, b) => Math.sign(rules[a].types.length) - Math.sign(rules[b].types.length),
+  );
+  const starts: number[] = [];
+  const size = order.reduce(
+    (at, rule) => (starts[rule] = at) + rules[rule].registers.length * rules[rule].savedBytes,
+    0,
+  );
+  return { starts, size };
 }

@@ -7,6 +7,7 @@ import { fail, nearestMatch, type Advice, type SourceFile } from "../diagnostics
 import type { FunctionDefinition } from "../ir/module.ts";
 import { Binding, type SymbolId } from "../object/symbols.ts";
 import { ABOVE_STACK_POINTER } from "../passes/frame.ts";
+import type { AssemblyInfo } from "../subtarget.ts";
 import { FIRST_TARGET_OPCODE, Op, operationName, type Opcode } from "../target/operations.ts";
 import { NO_TYPE, parseType, type Type } from "../target/types.ts";
 import { alignmentFlag, CERTAIN, framingFlag } from "./flags.ts";
@@ -155,7 +156,7 @@ export class Parser {
         .map((part) => (part ? +part : undefined));
       if (slot !== fn.slots.length) this.fail(`expected slot${fn.slots.length}`);
       fn.slots.push({ size: size ?? 0, alignment, fixed: found[3] === undefined, offset });
-    } else if ((found = /^asm\d+ = (\{.*)$/.exec(text))) subtarget.defineAssembly(this.json(found[1]));
+    } else if ((found = /^asm\d+ = (\{.*)$/.exec(text))) subtarget.defineAssembly(this.assembly(found[1]));
     else if ((found = /^declare (@.*) (temporary|local|global|weak)$/.exec(text))) {
       const key = (found[2][0].toUpperCase() + found[2].slice(1)) as keyof typeof Binding;
       module.symbols.intern(this.nameOf(found[1]), Binding[key]);
@@ -164,6 +165,13 @@ export class Parser {
     } else if ((found = /^b(\d+) is (\S+)$/.exec(text)))
       fn.setLabel(this.blockNumbered(found[1]), this.symbol(found[2]));
     else this.fail("expected a declaration, or a block such as 'b0:'");
+  }
+
+  private assembly(text: string): AssemblyInfo {
+    const info = this.json<AssemblyInfo>(text);
+    const isList = (list: unknown): boolean =>
+      Array.isArray(list) && list.every((item) => item instanceof Object);
+    return isList(info.operands) ? info : this.fail("inline assembly needs a list of 'operands'");
   }
 
   private newLabel(size: string | undefined, value: string, entries: string | undefined): SymbolId {

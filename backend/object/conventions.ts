@@ -1,5 +1,5 @@
 /** What an object file says about itself: its flags, its build attributes and the record of its target. */
-import { fail, nearestMatch } from "../diagnostics.ts";
+import { fail, nearestMatch, type SourceFile } from "../diagnostics.ts";
 import { passes } from "../target/features.ts";
 import type { Attribute, MachineCode } from "../target/machine-code.ts";
 import { ByteWriter } from "./bytes.ts";
@@ -9,6 +9,8 @@ import { elfSection, type OutputSection } from "./elf-writer.ts";
 import { SectionFlag, SectionType } from "./streamer.ts";
 
 export interface ObjectOptions {
+  /** What is being compiled, if anything. */
+  readonly input?: SourceFile;
   /** By default, the last that the features allow. */
   readonly abi?: string;
   /** The features of the module as a whole. */

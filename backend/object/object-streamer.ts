@@ -30,7 +30,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   readonly attributes = new Map<number, number | string>();
   /** Symbols to list in the file even if nothing uses them. */
   readonly declared = new Set<SymbolId>();
-  /** Where in its source the sender is, as `spanOf` understands it. */
+  /** Where in its source the sender is, as `spanOf` understands it. Those below -1 are in the compiler's input. */
   origin = -1;
   spanOf: (origin: number) => Span | undefined = () => undefined;
   /** Whether the sender has used a distance within code, or wants some of it left as long as it is. */
@@ -200,8 +200,14 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     this.frames?.add(directive, a, b);
   }
 
+  comesFrom(offset: number): void {
+    this.origin = -2 - offset;
+  }
+
   span(): Span | undefined {
-    return this.spanOf(this.origin);
+    const start = -2 - this.origin;
+    const { input: file } = this.options;
+    return start >= 0 && file ? { file, start, end: start + 1 } : this.spanOf(this.origin);
   }
 
   /** Gives every label its final value. Nothing may be sent afterwards. */

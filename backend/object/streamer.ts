@@ -74,6 +74,8 @@ export class MachineInstruction {
 
 /** Bindings, kinds and visibilities are read from the `SymbolTable` that the streamer was made with. */
 export interface Streamer {
+  /** Says where in the compiler's input the cause of what follows stands, should it not encode or relocate. */
+  comesFrom(offset: number): void;
   /** Selects the features that may be used to encode what follows, one byte for each. */
   features(enabled: Uint8Array): void;
   section(heading: SectionHeading): void;

@@ -173,6 +173,8 @@ export class TextStreamer extends Printer implements Streamer, ExpansionHost {
     if (moves) this.line(this.heading || TEXT.name);
   }
 
+  comesFrom(): void {}
+
   span(): undefined {
     return undefined;
   }

@@ -31,7 +31,7 @@ export class Clang {
     this.flags = [
       `--target=${frontEnd.triple}`,
       ...frontEnd.flags,
-      ...["-fno-pic", "-fno-math-errno", "-nostdlibinc", `-isystem${headers}`],
+      ...["-fno-pic", "-fno-stack-protector", "-fno-math-errno", "-nostdlibinc", `-isystem${headers}`],
       ...["-mllvm", "-scalable-vectorization=off"],
     ];
     const { size, mtimeMs } = statSync(this.path);

@@ -185,7 +185,7 @@ export function encodingOf(
   own: Description,
   name: Text,
   operands: readonly Operand[],
-  { bigEndian }: Context,
+  { bigEndian, addressUnit }: Context,
 ): Encoding | undefined {
   const { encoding, expand } = keys;
   const fields = namesIn(encoding).filter((field) => !operands.some((operand) => operand.name === field));
@@ -201,7 +201,7 @@ export function encodingOf(
   if (expand && !own.encoding) return undefined;
   if (!encoding)
     fail(name.span, `'${name.text}' needs an 'encoding', or an 'expand' if it is a pseudo-instruction`);
-  return readEncoding(encoding, { name: name.text, span: name.span }, operands, bigEndian, (field) => {
+  const read = readEncoding(encoding, { name: name.text, span: name.span }, operands, bigEndian, (field) => {
     if (KEYS.includes(field.text))
       fail(field.span, `'${field.text}' is a key of instructions, so it cannot name a field`);
     return (
@@ -211,6 +211,9 @@ export function encodingOf(
       })
     );
   });
+  if (read.bytes % addressUnit !== 0)
+    fail(encoding.span, `this encoding has ${8 * read.bytes} bits, but an address names ${8 * addressUnit}`);
+  return read;
 }
 
 function readMeaning(

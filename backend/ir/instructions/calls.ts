@@ -22,6 +22,8 @@ const NOT_VARIADIC = -1;
 /** How the result and each argument of the call at hand are passed. Reused, since calls do not nest. */
 const resultPassing = new Passing();
 const passings: Passing[] = [];
+/** The parameters in the function type of the call at hand. */
+const statedTypes: IrType[] = [];
 
 export function readCall(reader: ValueReader): IrType {
   const { scanner, types, emit, scope } = reader;
@@ -36,7 +38,8 @@ export function readCall(reader: ValueReader): IrType {
   readPassing(scanner, types, resultPassing);
   if (scanner.token === Token.addrspace) types.skipAddressSpace();
   const result = scanner.accept(Token.void) ? types.void : types.readValueType();
-  const fixedCount = scanner.token === Token.OpenParen ? readFixedCount(reader) : NOT_VARIADIC;
+  const typed = scanner.token === Token.OpenParen;
+  const fixedCount = typed ? readFixedCount(reader) : NOT_VARIADIC;
 
   const { start } = scanner;
   const entity = scanner.token === Token.Global ? scope.entityAtHand() : undefined;
@@ -51,7 +54,7 @@ export function readCall(reader: ValueReader): IrType {
   const attributes = readAttributes(scanner, scope.attributeGroups);
   attributes.requireSupported();
   if (scanner.token === Token.OpenBracket) scanner.fail("operand bundles are not supported");
-  if (reader.typeStack.length < fixedCount) scanner.failAt(start, "this call has too few arguments");
+  if (typed) requireStatedTypes(reader, fixedCount !== NOT_VARIADIC, start);
   if (fixedCount !== NOT_VARIADIC) flags |= Flag.Variadic;
   if (attributes.cold || entity?.attributes.cold) flags |= Flag.Cold;
   if (attributes.returnsTwice || entity?.attributes.returnsTwice) fn.callsReturnTwice = true;
@@ -78,15 +81,22 @@ function declaredSignature({ scanner, scope }: ValueReader, entity: Entity): Sig
 /** Reads the parameter types of a function type, and returns how many come before its `...`. */
 function readFixedCount({ scanner, types }: ValueReader): number {
   scanner.next();
+  statedTypes.length = 0;
   for (let count = 0; !scanner.accept(Token.CloseParen); count++) {
     if (count > 0) scanner.expect(Token.Comma);
     if (scanner.accept(Token.Ellipsis)) {
       scanner.expect(Token.CloseParen);
       return count;
     }
-    types.read();
+    statedTypes.push(types.read());
   }
   return NOT_VARIADIC;
+}
+
+function requireStatedTypes({ scanner, typeStack }: ValueReader, variadic: boolean, start: number): void {
+  let fits = variadic ? typeStack.length >= statedTypes.length : typeStack.length === statedTypes.length;
+  for (let i = 0; fits && i < statedTypes.length; i++) fits = typeStack.at(i) === statedTypes[i].id;
+  if (!fits) scanner.failAt(start, "these arguments do not fit the call's function type");
 }
 
 /** Adds the assembly at hand to the function's, and returns its flags. */
@@ -161,8 +171,7 @@ function readIntrinsicCall(reader: ValueReader, entity: Entity, result: IrType):
   const { start } = scanner;
   const intrinsic =
     boundIntrinsic(reader, entity.name) ??
-    (entity.intrinsic ??=
-      findIntrinsic(entity.name) ?? scanner.fail(`the intrinsic ${entity.name} is not supported`));
+    (entity.intrinsic ??= findIntrinsic(entity.name) ?? refuseIntrinsic(reader, entity));
   scanner.next();
   if (intrinsic.shape === undefined) {
     if (!scanner.is(Token.OpenParen)) scanner.unexpected("'('");
@@ -178,6 +187,14 @@ function readIntrinsicCall(reader: ValueReader, entity: Entity, result: IrType):
     scanner.failAt(start, `${entity.name} does not have these types`);
   }
   return result;
+}
+
+function refuseIntrinsic({ scanner }: ValueReader, { name }: Entity): never {
+  return scanner.fail(`the intrinsic ${name} is not supported`, {
+    fix: name.includes(".constrained.")
+      ? "compile without -frounding-math, -ftrapping-math, -ffp-model=strict and FENV_ACCESS"
+      : undefined,
+  });
 }
 
 export function readVaArg(reader: ValueReader): IrType {
