@@ -1,4 +1,7 @@
-/** Growable storage for dense integer ids. Growth replaces an array: never hold one across an insertion. */
+/**
+ * Growable storage for dense integer ids. Growth replaces an array: never hold one across an insertion.
+ * A column starts empty, since V8 would throw away all the code that it had optimised before the first growth.
+ */
 
 type Column = Uint8Array | Uint16Array | Int32Array | Float32Array | Float64Array;
 
@@ -19,12 +22,17 @@ export function filled<T extends Column>(column: T, length: number, value: numbe
 
 /** A reusable list of 32-bit integers. */
 export class IntList<T extends number = number> {
-  items = new Int32Array(64);
+  items = new Int32Array(16);
   length = 0;
 
   push(item: T): void {
-    if (this.length === this.items.length) this.items = withRoom(this.items, this.length + 1);
-    this.items[this.length++] = item;
+    const at = this.length++;
+    if (at === this.items.length) this.grow();
+    this.items[at] = item;
+  }
+
+  private grow(): void {
+    this.items = withRoom(this.items, this.length);
   }
 
   pop(): T {
@@ -37,6 +45,15 @@ export class IntList<T extends number = number> {
 
   clear(): void {
     this.length = 0;
+  }
+
+  reverse(): void {
+    const { items } = this;
+    for (let low = 0, high = this.length - 1; low < high; low++, high--) {
+      const item = items[low];
+      items[low] = items[high];
+      items[high] = item;
+    }
   }
 
   sort(): void {
@@ -57,7 +74,7 @@ export class IntList<T extends number = number> {
 
 /** Visits items from the greatest weight to the least, those of about equal weight in the order given. */
 export class WeightOrder {
-  private keys = new Float64Array(64);
+  private keys = new Float64Array(0);
   private readonly items = new IntList();
 
   get length(): number {

@@ -97,8 +97,10 @@ export class Coalescer {
 
   private merge(a: Value, b: Value, maxRanges: number): void {
     const { intervals, fn, context } = this.state;
-    const [first, second] = [this.find(a), this.find(b)];
-    const [one, other] = [fn.storedType(first as Value), fn.storedType(second as Value)];
+    const first = this.find(a);
+    const second = this.find(b);
+    const one = fn.storedType(first as Value);
+    const other = fn.storedType(second as Value);
     // A float may share the register of a vector whose lowest lane it is.
     if (first === second || (one !== other && !isVector(one) && !isVector(other))) return;
     const large = intervals.rangeCount(first) >= intervals.rangeCount(second) ? first : second;

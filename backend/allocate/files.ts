@@ -18,11 +18,14 @@ export class RegisterFiles {
   readonly maskOfClass: number[] = [];
   /** By file: the units that a callee keeps, in whole or in part. */
   readonly preserved: number[] = [];
+  /** By pair of classes: what `within` has answered, or -1. */
+  private readonly subclasses: Int8Array;
 
   constructor(
     { registers, classes }: CompilerTarget,
     private readonly abi: AbiInfo,
   ) {
+    this.subclasses = new Int8Array(classes.length ** 2).fill(-1);
     const units = coarseUnits(registers, classes);
     const unitsOf = (register: Register): readonly number[] => units[register] ?? [];
     const reserved = new Set([abi.stackPointer, abi.link, abi.scratch, ...abi.reserved].flatMap(unitsOf));
@@ -70,8 +73,14 @@ export class RegisterFiles {
 
   /** Whether every register that the allocator may give class `a` is in class `b`. */
   within(a: number, b: number): boolean {
-    return this.order[a].length > 0 && this.order[a].every((register) => this.order[b].includes(register));
+    const pair = a * this.order.length + b;
+    if (this.subclasses[pair] < 0) this.subclasses[pair] = Number(isSubclass(this.order[a], this.order[b]));
+    return this.subclasses[pair] === 1;
   }
+}
+
+function isSubclass(a: readonly Register[], b: readonly Register[]): boolean {
+  return a.length > 0 && a.every((register) => b.includes(register));
 }
 
 /** The units of each register. Where every register of a class that has one unit has another too, the other stands for both. */

@@ -26,7 +26,7 @@ export class Intervals {
   private starts = new Int32Array(0);
   private counts = new Int32Array(0);
   private rooms = new Int32Array(0);
-  private pool = new Int32Array(1024);
+  private pool = new Int32Array(0);
   private poolLength = 0;
 
   reset(valueCount: number): void {

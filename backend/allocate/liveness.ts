@@ -58,7 +58,7 @@ export class Liveness {
       if (named) named = this.fixRegisters(position);
     }
     if (named) this.fixRegisters(numbering.start(block));
-    this.live.fill(0);
+    for (let file = 0; file < this.live.length; file++) this.live[file] = 0;
     for (let phi = fn.first(block); fn.opcode(phi) === Op.Phi; phi = fn.next(phi)) {
       if (this.firstExits[valueOf(fn.operand(phi, 0))] === NO_CELL)
         this.firstExits[valueOf(fn.operand(phi, 0))] = NO_EXIT;
@@ -162,11 +162,20 @@ export class Liveness {
       }
     }
     intervals.append(value, start, this.rangeEnds[home]);
-    ranks.sort();
+    if (ranks.length > 1) this.sortRanks(value, graph.rank(home));
     for (let i = 0; i < ranks.length; i++) {
       const block = graph.order.at(ranks.at(i));
       intervals.append(value, numbering.start(block), this.rangeEnds[block]);
     }
+  }
+
+  /** The blocks follow the one that defines the value. Where they are many, they lie close, so a sweep finds them. */
+  private sortRanks(value: Value, defining: number): void {
+    const { ranks, visitors } = this;
+    const { order } = this.state.graph;
+    if (ranks.length < 16 || ranks.length * 32 < order.length - defining) return ranks.sort();
+    for (let rank = defining + 1, found = 0; found < ranks.length; rank++)
+      if (visitors[order.at(rank)] === value) ranks.items[found++] = rank;
   }
 
   /** Notes that the value is live in `block` up to `end`. */

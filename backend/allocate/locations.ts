@@ -4,6 +4,7 @@ import {
   NO_OPERAND,
   NO_REGISTER,
   registerOperand,
+  type Block,
   type Operand,
   type Register,
   type Slot,
@@ -30,14 +31,18 @@ export class Locations {
 
   compute(): void {
     const { intervals, fn } = this.state;
-    this.stays.clear();
+    if (this.stays.size > 0) this.stays.clear();
     this.split.clear();
     this.homes = filled(this.homes, fn.valueCount, NO_OPERAND);
     for (let bundle = 0; bundle < fn.valueCount; bundle++) {
       if (intervals.rangeCount(bundle) > 0 && intervals.registers[bundle] === NO_REGISTER)
         this.stays.set(bundle, []);
     }
-    if (this.stays.size === 0) return;
+    if (this.stays.size > 0) this.listStays();
+  }
+
+  private listStays(): void {
+    const { intervals, fn } = this.state;
     for (let piece = fn.valueCount; piece < intervals.count; piece++) {
       const register = intervals.registers[piece] as Register;
       const stays = this.staysOf(intervals.bundles[piece]);
@@ -73,6 +78,30 @@ export class Locations {
     return low < stays.length && stays[low].from <= position
       ? registerOperand(stays[low].register)
       : this.home(bundle);
+  }
+
+  /** Lists the blocks that a split bundle enters, and gives by block what `at` would for its first and last position. */
+  atBlockEnds(bundle: Interval, entered: IntList<Block>, atStarts: Int32Array, atEnds: Int32Array): void {
+    const { intervals, numbering } = this.state;
+    const home = this.home(bundle);
+    entered.clear();
+    for (let i = 0; i < intervals.rangeCount(bundle); i++) {
+      for (let at = intervals.from(bundle, i), to = intervals.to(bundle, i); at < to;) {
+        const block = numbering.blockAt(at);
+        if (at === numbering.start(block)) entered.push(block);
+        atStarts[block] = atEnds[block] = home;
+        at = numbering.end(block);
+      }
+    }
+    const stays = this.staysOf(bundle);
+    for (let i = 0; i < stays.length; i++) {
+      for (let at = stays[i].from; at < stays[i].to;) {
+        const block = numbering.blockAt(at);
+        if (at === numbering.start(block)) atStarts[block] = registerOperand(stays[i].register);
+        at = numbering.end(block);
+        if (at <= stays[i].to) atEnds[block] = registerOperand(stays[i].register);
+      }
+    }
   }
 
   /** A slot is used again once the last position of its bundle has passed. */

@@ -24,6 +24,18 @@ export interface Move {
 /** Finds a register of a type's class that holds nothing at the place of the moves. */
 export type FindFree = (type: Type) => Register | undefined;
 
+/** Up to so many moves, comparing each pair is quicker than indexing them. */
+const MAX_COMPARED = 12;
+
+/** Whether one move writes what another reads. */
+function interfere(moves: readonly Move[]): boolean {
+  for (let i = 0; i < moves.length; i++) {
+    for (let j = 0; j < moves.length; j++)
+      if (i !== j && !moves[j].literal && moves[j].source === moves[i].target) return true;
+  }
+  return false;
+}
+
 export class MoveSequencer {
   /** Slots for breaking cycles and for borrowing a register, by type. */
   private readonly spare = new Map<number, Operand>();
@@ -38,8 +50,11 @@ export class MoveSequencer {
   }
 
   emit(moves: readonly Move[], findFree: FindFree): void {
-    if (moves.length === 0) return;
-    if (moves.length === 1) return this.move(moves[0], findFree);
+    if (moves.length > MAX_COMPARED || interfere(moves)) return this.untangle(moves, findFree);
+    for (let i = 0; i < moves.length; i++) this.move(moves[i], findFree);
+  }
+
+  private untangle(moves: readonly Move[], findFree: FindFree): void {
     const readers = new Map<Operand, number>();
     const writers = new Map<Operand, Move>();
     for (const move of moves) {

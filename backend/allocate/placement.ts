@@ -5,7 +5,7 @@ import { Cursor } from "../mir/cursor.ts";
 import { isRegister, NO_INST, registerOf, type Block, type Register } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
 import type { Type } from "../target/types.ts";
-import { MoveSequencer, type Move } from "./moves.ts";
+import { MoveSequencer, type FindFree, type Move } from "./moves.ts";
 import type { Allocation } from "./state.ts";
 
 /** The moves at one place happen at once. An odd place follows the even one below it. */
@@ -43,25 +43,32 @@ export class Placement {
 
   insertAll(): void {
     const { places, cursor, sequencer } = this;
+    if (places.size === 0) return;
     sequencer.reset();
     this.hoistedInto.clear();
-    for (const [key, sets] of places) {
-      if (key < 0) continue;
+    places.forEach((sets, key) => {
+      if (key < 0) return;
       cursor.moveBefore(this.state.numbering.instAt(key * 2));
-      for (const moves of sets) sequencer.emit(moves, () => undefined);
-    }
-    for (const [key, sets] of places) {
-      if (key >= 0) continue;
+      this.emit(sets, () => undefined);
+    });
+    places.forEach((sets, key) => {
+      if (key >= 0) return;
       this.goToEdge(~key, sets[1].length === 0 ? sets[0] : undefined);
-      for (const moves of sets) sequencer.emit(moves, (type) => this.freeRegister(type, ~key));
-    }
+      this.emit(sets, (type) => this.freeRegister(type, ~key));
+    });
     places.clear();
+  }
+
+  private emit(sets: readonly [Move[], Move[]], findFree: FindFree): void {
+    this.sequencer.emit(sets[0], findFree);
+    this.sequencer.emit(sets[1], findFree);
   }
 
   private goToEdge(edge: Edge, hoistable: readonly Move[] | undefined): void {
     const { fn, graph } = this.state;
     const { cursor } = this;
-    const [from, to] = [graph.source(edge), graph.target(edge)];
+    const from = graph.source(edge);
+    const to = graph.target(edge);
     const branch = conditionalBranch(fn, from);
     if (fn.opcode(fn.last(from)) === Op.Jump && branch === NO_INST) cursor.moveBefore(fn.last(from));
     else if (graph.predecessorCount(to) === 1) cursor.moveToStart(to);

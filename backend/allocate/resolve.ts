@@ -45,6 +45,10 @@ export class Resolver {
   private phiOwners = new Int32Array(0);
   private edges = new Int32Array(0);
   private readonly uses = new IntList<Use>();
+  /** For the bundle under way: the blocks that it enters, and by block where it is at either end. */
+  private readonly entered = new IntList<Block>();
+  private atStarts = new Int32Array(0);
+  private atEnds = new Int32Array(0);
 
   constructor(private readonly state: Allocation) {
     this.locations = new Locations(state);
@@ -52,23 +56,29 @@ export class Resolver {
   }
 
   run(): void {
-    const { locations, spills } = this;
+    const { locations } = this;
     const { fn, numbering } = this.state;
     locations.compute();
-    spills.clear();
     this.phiOwners = filled(this.phiOwners, fn.blockCount, -1);
     this.edges = withRoom(this.edges, fn.blockCount);
-    for (let i = 0; i < locations.split.length; i++) spills.set(locations.split.at(i), new Spill());
+    this.atStarts = withRoom(this.atStarts, fn.blockCount);
+    this.atEnds = withRoom(this.atEnds, fn.blockCount);
+    for (let i = 0; i < locations.split.length; i++) this.spills.set(locations.split.at(i), new Spill());
     for (let i = 0; i < fn.layout.length; i++) this.carryOutPhis(fn.layout.at(i));
-    for (const [bundle, spill] of spills) {
-      this.joinAcrossEdges(bundle);
-      this.joinWithinBlocks(bundle, spill);
-    }
-    for (const [bundle, spill] of spills) if (spill.isReloaded) this.placeStores(bundle, spill);
+    if (locations.split.length > 0) this.joinPieces();
     for (let position = 0; position < numbering.limit; position += 2)
       this.rename(numbering.instAt(position), position);
     this.placement.insertAll();
-    for (const bundle of spills.keys()) this.dropConstant(bundle);
+    for (let i = 0; i < locations.split.length; i++) this.dropConstant(locations.split.at(i));
+  }
+
+  private joinPieces(): void {
+    this.spills.forEach((spill, bundle) => {
+      this.joinAcrossEdges(bundle);
+      this.joinWithinBlocks(bundle, spill);
+    });
+    this.spills.forEach((spill, bundle) => spill.isReloaded && this.placeStores(bundle, spill));
+    this.spills.clear();
   }
 
   /** Moves a bundle's value out of wherever it is. */
@@ -131,23 +141,21 @@ export class Resolver {
   }
 
   private joinAcrossEdges(bundle: Interval): void {
-    const { fn, graph, numbering, intervals } = this.state;
+    const { fn, graph, intervals } = this.state;
     let member = bundle;
     do {
       const definition = fn.definition(valueOperand(member as Value));
       if (fn.opcode(definition) === Op.Phi) this.phiOwners[fn.parent(definition)] = bundle;
       member = intervals.nextMembers[member];
     } while (member !== bundle);
-    for (let i = 0; i < intervals.rangeCount(bundle); i++) {
-      for (
-        let at = intervals.from(bundle, i);
-        at < intervals.to(bundle, i);
-        at = numbering.end(numbering.blockAt(at))
-      ) {
-        const block = numbering.blockAt(at);
-        if (at !== numbering.start(block) || this.phiOwners[block] === bundle) continue;
-        for (let p = 0; p < graph.predecessorCount(block); p++)
-          this.continueOver(bundle, graph.edgeInto(block, p));
+    const { entered } = this;
+    this.locations.atBlockEnds(bundle, entered, this.atStarts, this.atEnds);
+    for (let i = 0; i < entered.length; i++) {
+      const block = entered.at(i);
+      if (this.phiOwners[block] === bundle) continue;
+      for (let p = 0, count = graph.predecessorCount(block); p < count; p++) {
+        const edge = graph.edgeInto(block, p);
+        if (this.atEnds[graph.source(edge)] !== this.atStarts[block]) this.continueOver(bundle, edge);
       }
     }
   }

@@ -43,6 +43,10 @@ export class Allocation {
   reset(): void {
     const { context, fn } = this;
     const { files, abi, target } = context.subtarget;
+    if (files !== this.files)
+      this.partlyPreserved = abi.preserved.some(
+        ({ register, bits }) => bits < target.registers[register].bits,
+      );
     this.files = files;
     this.graph = context.flow.graph();
     this.frequencies = context.flow.frequencies();
@@ -50,7 +54,6 @@ export class Allocation {
     this.intervals.reset(fn.valueCount);
     this.occupancy.reset(files.count, this.numbering.limit);
     this.uses.reset(fn.valueCount);
-    this.partlyPreserved = abi.preserved.some(({ register, bits }) => bits < target.registers[register].bits);
     for (let file = 0; file < files.count; file++) {
       this.untouched[file] = files.preserved[file];
       const holdsFrame = context.frame.usesFramePointer && files.fileOfRegister[abi.framePointer] === file;

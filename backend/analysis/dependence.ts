@@ -198,7 +198,8 @@ export function shareMemory(context: Context, a: Inst, b: Inst): boolean {
   let distance = payloadOf(offsetB) - payloadOf(offsetA);
   if (isSlot(baseA) && isSlot(baseB)) {
     const { literals, slots } = fn;
-    const [slotA, slotB] = [literals.slotOf(baseA), literals.slotOf(baseB)];
+    const slotA = literals.slotOf(baseA);
+    const slotB = literals.slotOf(baseB);
     // The convention may give one place two slots.
     if (slotA !== slotB) return slots[slotA].fixed && slots[slotB].fixed;
     distance += literals.offsetOf(baseB) - literals.offsetOf(baseA);

@@ -117,7 +117,7 @@ export class Graph {
         if (ranks[next] === UNREACHED) this.enter(fn, next);
       }
     }
-    order.items.subarray(0, order.length).reverse();
+    order.reverse();
     for (let i = 0; i < order.length; i++) ranks[order.at(i)] = i;
   }
 

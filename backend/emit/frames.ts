@@ -2,9 +2,10 @@
  * Sends call-frame information along with the code. The steps of prologues and epilogues carry marks, wherever
  * later passes have moved or copied them; what holds at the start of each block follows by data flow.
  */
+import { IntList, withRoom } from "../columns.ts";
 import type { Context, FrameChange } from "../context.ts";
 import { Flag, framingOf } from "../mir/flags.ts";
-import { blockOf, isBlock, NO_INST, type Block, type Inst, type Register } from "../mir/operand.ts";
+import { blockOf, isBlock, NO_BLOCK, NO_INST, type Block, type Inst, type Register } from "../mir/operand.ts";
 import type { Streamer } from "../object/streamer.ts";
 import { Trait } from "../target/compiler.ts";
 import type { FrameConventions } from "../target/machine-code.ts";
@@ -18,7 +19,10 @@ interface State {
 
 export class FrameEmitter {
   /** By block, at its start. */
-  private readonly states = new Map<Block, State>();
+  private states: (State | undefined)[] = [];
+  /** The blocks that have a state, and by block the one that is laid out after it. */
+  private readonly reached = new IntList<Block>();
+  private followers = new Int32Array(0);
   private told!: State;
   private state!: State;
 
@@ -36,12 +40,12 @@ export class FrameEmitter {
       offset: this.conventions?.pushed ?? 0,
       saved: [],
     };
-    this.states.clear();
+    this.states = Array<State | undefined>(this.context.fn.blockCount).fill(undefined);
     if (frame.changes.length > 0) this.propagate();
   }
 
   enter(block: Block): void {
-    this.state = this.states.get(block) ?? this.state;
+    this.state = this.states[block] ?? this.state;
     if (this.state !== this.told) this.tell();
   }
 
@@ -51,7 +55,7 @@ export class FrameEmitter {
     this.state = this.after(this.state, inst);
     // Within a run of saves or of restores, each value is both in its register and in its place.
     const following = fn.next(inst) === NO_INST ? undefined : this.changesOf(fn.next(inst));
-    const [{ kind }] = this.changesOf(inst) ?? [];
+    const kind = this.changesOf(inst)?.[0].kind;
     const canWait =
       kind !== "base" && following !== undefined && (kind === "restored" || following[0].kind === kind);
     if (!canWait || fn.flags(inst) & Flag.InSlot) this.tell();
@@ -78,33 +82,37 @@ export class FrameEmitter {
   }
 
   private propagate(): void {
+    const { layout, blockCount } = this.context.fn;
+    this.followers = withRoom(this.followers, blockCount);
+    for (let i = 0; i < layout.length; i++)
+      this.followers[layout.at(i)] = i + 1 < layout.length ? layout.at(i + 1) : NO_BLOCK;
+    this.reached.clear();
+    this.reach(layout.at(0), this.state);
+    for (let i = 0; i < this.reached.length; i++) this.flowThrough(this.reached.at(i));
+  }
+
+  private flowThrough(block: Block): void {
     const { fn, subtarget } = this.context;
-    const { layout } = fn;
-    const positions = new Map<Block, number>();
-    for (let i = 0; i < layout.length; i++) positions.set(layout.at(i), i);
-    // A map visits what is added to it on the way.
-    this.states.set(layout.at(0), this.state);
-    for (const [block, entered] of this.states) {
-      let state = entered;
-      let goesOn = true;
-      for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) {
-        const flags = fn.flags(inst);
-        if (flags & Flag.Framing) state = this.after(state, inst);
-        const isGeneric = fn.opcode(inst) < FIRST_TARGET_OPCODE;
-        if (!isGeneric && !(subtarget.info(fn.opcode(inst)).traits & Trait.Branches)) continue;
-        const slot = fn.next(inst);
-        const leaving = slot !== NO_INST && fn.flags(slot) & Flag.InSlot ? this.after(state, slot) : state;
-        for (let i = 0; i < fn.operandCount(inst); i++)
-          if (isBlock(fn.operand(inst, i))) this.reach(blockOf(fn.operand(inst, i)), leaving);
-        goesOn &&= !isGeneric && !(flags & Flag.Jumping);
-      }
-      const next = (positions.get(block) ?? layout.length) + 1;
-      if (goesOn && next < layout.length) this.reach(layout.at(next), state);
+    let state = this.states[block] as State;
+    let goesOn = this.followers[block] !== NO_BLOCK;
+    for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) {
+      const flags = fn.flags(inst);
+      if (flags & Flag.Framing) state = this.after(state, inst);
+      const isGeneric = fn.opcode(inst) < FIRST_TARGET_OPCODE;
+      if (!isGeneric && !(subtarget.info(fn.opcode(inst)).traits & Trait.Branches)) continue;
+      const slot = fn.next(inst);
+      const leaving = slot !== NO_INST && fn.flags(slot) & Flag.InSlot ? this.after(state, slot) : state;
+      for (let i = 0; i < fn.operandCount(inst); i++)
+        if (isBlock(fn.operand(inst, i))) this.reach(blockOf(fn.operand(inst, i)), leaving);
+      goesOn &&= !isGeneric && !(flags & Flag.Jumping);
     }
+    if (goesOn) this.reach(this.followers[block] as Block, state);
   }
 
   private reach(block: Block, state: State): void {
-    if (!this.states.has(block)) this.states.set(block, state);
+    if (this.states[block] !== undefined) return;
+    this.states[block] = state;
+    this.reached.push(block);
   }
 
   private tell(): void {

@@ -24,15 +24,15 @@ export class ControlFlow {
   readonly phis = new IntList<Inst>();
   /** For each edge: the IR's source block, the block that ends it, and the target. */
   private readonly edges = new IntList<Block>();
-  private firstEdges = new Int32Array(64);
-  private nextEdges = new Int32Array(64);
+  private firstEdges = new Int32Array(0);
+  private nextEdges = new Int32Array(0);
   /** For the predecessors of one block: which block that is, and the block that ends each. */
-  private successors = new Int32Array(64);
-  private exits = new Int32Array(64);
+  private successors = new Int32Array(0);
+  private exits = new Int32Array(0);
   /** The phi that last named each block. */
-  private namedBy = new Int32Array(64);
+  private namedBy = new Int32Array(0);
   /** The input that it gave for the block. */
-  private inputs = new Int32Array(64);
+  private inputs = new Int32Array(0);
 
   clear(): void {
     this.phis.clear();

@@ -15,12 +15,12 @@ export class Locals {
   /** The operands of all values. */
   readonly scalars = new IntList<Operand>();
   /** By key. An entry counts only if it was made in the current generation. */
-  private generations = new Int32Array(1024);
-  private typeIds = new Int32Array(1024);
+  private generations = new Int32Array(0);
+  private typeIds = new Int32Array(0);
   /** A block, or a value's place in `scalars`. */
-  private bindings = new Int32Array(1024);
+  private bindings = new Int32Array(0);
   /** Where a name that is not defined yet was first used, or `DEFINED`. */
-  private firstUses = new Int32Array(1024);
+  private firstUses = new Int32Array(0);
   private readonly usedEarly = new IntList();
   private generation = 0;
   private nextNumber = 0;

@@ -5,7 +5,7 @@
  * A value of a narrow type lies in the low bits of a word. A value wider than a word is a `Concat` of two
  * halves that stands in no block. A float that no register holds is the integer of its bits.
  */
-import { withRoom } from "../columns.ts";
+import { withRoom, type IntList } from "../columns.ts";
 import type { Context } from "../context.ts";
 import { Cursor } from "../mir/cursor.ts";
 import type { Literals } from "../mir/literals.ts";
@@ -52,9 +52,9 @@ export class Builder extends Cursor implements Rewriter {
   subtarget: Subtarget;
   word: Type;
   /** For each block, the block of the input function that it is part of. */
-  private origins = new Int32Array(256);
+  private origins = new Int32Array(0);
   /** For an `i1` value, the comparison that it is the result of, as it was asked for. */
-  private comparisons = new Int32Array(1024);
+  private comparisons = new Int32Array(0);
   private comparisonsKnown = 0;
 
   constructor(readonly context: Context) {
@@ -139,7 +139,7 @@ export class Builder extends Cursor implements Rewriter {
   }
 
   /** Appends the registers' worth of `a` to `parts`, lowest first. */
-  split(type: Type, a: Operand, parts: Operand[]): void {
+  split(type: Type, a: Operand, parts: IntList<Operand>): void {
     if (!this.isSplit(type)) {
       parts.push(a);
       return;
@@ -150,8 +150,8 @@ export class Builder extends Cursor implements Rewriter {
   }
 
   /** The inverse of `split`, taking the parts from `start` on. */
-  join(type: Type, parts: readonly Operand[], start: number): Operand {
-    if (!this.isSplit(type)) return parts[start];
+  join(type: Type, parts: IntList<Operand>, start: number): Operand {
+    if (!this.isSplit(type)) return parts.at(start);
     const half = halfOf(this.container(type));
     const high = this.join(half, parts, start + half / this.word);
     return this.concat(this.container(type), high, this.join(half, parts, start));
@@ -286,7 +286,7 @@ export class Builder extends Cursor implements Rewriter {
     fn.setOperand(inst, 0, a);
     fn.setOperand(inst, 1, b);
     const value = valueOf(result);
-    this.comparisons = withRoom(this.comparisons, value + 1);
+    if (value >= this.comparisons.length) this.comparisons = withRoom(this.comparisons, value + 1);
     while (this.comparisonsKnown <= value) this.comparisons[this.comparisonsKnown++] = NO_INST;
     this.comparisons[value] = inst;
   }

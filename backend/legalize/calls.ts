@@ -60,7 +60,7 @@ export class Calls {
   /** Where the current function puts results that do not fit in registers. */
   private resultAddress = NO_OPERAND;
   private readonly convention = new Convention();
-  private readonly parts: Operand[] = [];
+  private readonly parts = new IntList<Operand>();
   /** Copies into registers, held back until nothing else can disturb them. */
   private readonly pendingRegisters = new IntList<Operand>();
   private readonly pendingValues = new IntList<Operand>();
@@ -167,13 +167,13 @@ export class Calls {
     const { to, convention, results: parameters } = this;
     const { fn, subtarget } = to;
     const returnTypes = this.arguments.types;
-    for (const type of fn.returnTypes) returnTypes.push(type);
+    for (let i = 0; i < fn.returnTypes.length; i++) returnTypes.push(fn.returnTypes[i]);
     const returnsInMemory = !this.fitInRegisters(returnTypes);
     this.beginArguments(fn.variadic);
     this.resultAddress = NO_OPERAND;
     if (returnsInMemory) {
       convention.place(subtarget, to.word, 1, false);
-      this.resultAddress = this.fetch(convention.places[0], to.word);
+      this.resultAddress = this.fetch(convention.places.at(0), to.word);
     }
     this.receiveAll(parameters, fn.variadic);
     const takesAddress = parameters.length > 0 && (parameters.flags.at(0) & Flag.StructReturn) !== 0;
@@ -301,17 +301,20 @@ export class Calls {
     convention.place(subtarget, type, this.wordsOf(type), (flags & Flag.Anonymous) !== 0);
     if (convention.asFloat)
       return this.hold(
-        convention.places[0],
+        convention.places.at(0),
         type,
         subtarget.restsInMemory(type) ? putAway(to, type, value) : value,
       );
     const gap = this.gapBelow(type, flags);
-    if (gap > 0) [type, value] = [word, to.binary(Op.Shl, word, value, small(gap))];
+    if (gap > 0) {
+      value = to.binary(Op.Shl, word, value, small(gap));
+      type = word;
+    }
     const bits = asInteger(type);
     const container = to.container(bits);
     const extension =
       flags & Flag.SignExtend ? Extension.Sign : flags & Flag.ZeroExtend ? Extension.Zero : Extension.Any;
-    parts.length = 0;
+    parts.clear();
     to.split(
       container,
       to.extend(
@@ -323,11 +326,11 @@ export class Calls {
       parts,
     );
     for (let i = 0; i < parts.length; i++) {
-      const place = convention.places[i];
-      if (isRegister(place)) this.hold(place, word, parts[i]);
+      const place = convention.places.at(i);
+      if (isRegister(place)) this.hold(place, word, parts.at(i));
       else {
         const address = to.offset(registerOperand(subtarget.abi.stackPointer), payloadOf(place));
-        store(to, word, parts[i], address, alignmentFlag(subtarget.wordBytes));
+        store(to, word, parts.at(i), address, alignmentFlag(subtarget.wordBytes));
       }
     }
   }
@@ -369,24 +372,25 @@ export class Calls {
     const { to, convention, parts } = this;
     const { word, subtarget } = to;
     const { types, values, flags, blockSizes } = signature;
-    parts.length = 0;
+    parts.clear();
     let top = NO_OPERAND;
     for (let i = 0; i < signature.length; i++) {
       if (blockSizes.at(i) >= 0) {
         const offset = convention.placeBlock(subtarget, blockSizes.at(i), alignmentOf(flags.at(i)));
-        values.items[i] = ~(parts.push(to.literals.slot(to.fn.newFixedSlot(blockSizes.at(i), offset))) - 1);
+        values.items[i] = ~parts.length;
+        parts.push(to.literals.slot(to.fn.newFixedSlot(blockSizes.at(i), offset)));
         continue;
       }
       const type = bitsOf(types.at(i)) > subtarget.abi.indirectAbove ? word : types.at(i);
       convention.place(subtarget, type, this.wordsOf(type), false);
       values.items[i] = convention.asFloat ? ~parts.length : parts.length;
       if (convention.asFloat && subtarget.restsInMemory(type)) {
-        top = top === NO_OPERAND ? convention.places[0] : top;
+        top = top === NO_OPERAND ? convention.places.at(0) : top;
         parts.push(takeThroughMemory(to, type, top));
       } else
-        for (const place of convention.places)
-          parts.push(this.fetch(place, convention.asFloat ? type : word));
-      if (type < word) this.notePromise(parts[parts.length - 1], type, flags.at(i));
+        for (let part = 0; part < convention.places.length; part++)
+          parts.push(this.fetch(convention.places.at(part), convention.asFloat ? type : word));
+      if (type < word) this.notePromise(parts.at(parts.length - 1), type, flags.at(i));
     }
     if (variadic) this.variadic.save(convention);
     for (let i = 0; i < signature.length; i++) {
@@ -408,9 +412,9 @@ export class Calls {
   /** `start` indexes `parts`; it is complemented for a value that is whole already. */
   private assemble(type: Type, start: number): Operand {
     const { to, parts } = this;
-    if (start < 0) return parts[~start];
+    if (start < 0) return parts.at(~start);
     if (bitsOf(type) > to.subtarget.abi.indirectAbove)
-      return load(to, type, parts[start], alignmentFlag(this.sizeOf(type)));
+      return load(to, type, parts.at(start), alignmentFlag(this.sizeOf(type)));
     const bits = to.join(asInteger(type), parts, start);
     return isInteger(type) ? bits : to.convert(Op.Bitcast, type, asInteger(type), bits);
   }

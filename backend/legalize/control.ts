@@ -1,4 +1,5 @@
 /** Branches, selections and the small loops that legalization builds. */
+import { IntList } from "../columns.ts";
 import { chanceFlag, Flag, oppositeChance } from "../mir/flags.ts";
 import {
   ALL_ONES,
@@ -264,16 +265,15 @@ export class Control {
     to.moveToEnd(header);
     const phis: Inst[] = [];
     const values = types.map((type, index) => {
-      const parts: Operand[] = [];
+      const parts = new IntList<Operand>();
       to.split(type, initial[index], parts);
-      const made = parts.map((part) => this.phi(to.isSplit(type) ? to.word : to.container(type), part, from));
-      for (const phi of made) to.fn.setFlags(phi, Flag.Incomplete);
-      phis.push(...made);
-      return to.join(
-        type,
-        made.map((phi) => to.fn.operand(phi, 0)),
-        0,
-      );
+      for (let i = 0; i < parts.length; i++) {
+        const phi = this.phi(to.isSplit(type) ? to.word : to.container(type), parts.at(i), from);
+        to.fn.setFlags(phi, Flag.Incomplete);
+        phis.push(phi);
+        parts.items[i] = to.fn.operand(phi, 0);
+      }
+      return to.join(type, parts, 0);
     });
     return { header, types, values, phis };
   }
@@ -283,10 +283,10 @@ export class Control {
     const { to } = this;
     const exit = to.newBlock();
     this.branchIf(condition, loop.header, exit, 0);
-    const parts: Operand[] = [];
+    const parts = new IntList<Operand>();
     loop.types.forEach((type, index) => to.split(type, next[index], parts));
     for (const [index, phi] of loop.phis.entries()) {
-      this.addInput(phi, parts[index], to.block);
+      this.addInput(phi, parts.at(index), to.block);
       to.fn.setFlags(phi, Flag.None);
     }
     to.moveToEnd(exit);

@@ -1,4 +1,5 @@
 /** Applies an ABI's ordered passing rules to one scalar after another. */
+import { IntList } from "../columns.ts";
 import { registerOperand, small, type Operand, type Register } from "../mir/operand.ts";
 import type { Subtarget } from "../subtarget.ts";
 import type { PassingInfo } from "../target/compiler.ts";
@@ -6,7 +7,7 @@ import type { Type } from "../target/types.ts";
 
 export class Convention {
   /** Where the last value goes, lowest part first: registers, and constants for offsets into the stack. */
-  readonly places: Operand[] = [];
+  readonly places = new IntList<Operand>();
   /** Whether it goes in one float register, and not as words. */
   asFloat = false;
   stackBytes = 0;
@@ -38,7 +39,7 @@ export class Convention {
     const { places } = this;
     const { wordBytes, abi } = subtarget;
     const walked = anonymous && abi.variadic !== "split";
-    places.length = 0;
+    places.clear();
     this.asFloat = false;
     const alignment = walked
       ? anonymousAlignment(subtarget, words)
@@ -50,7 +51,7 @@ export class Convention {
     if (places.length === 0) this.stackBytes = alignUp(this.stackBytes, alignment);
     for (; places.length < words; this.stackBytes += wordBytes)
       places.push(small(abi.linkageBytes + this.stackBytes));
-    if (subtarget.target.bigEndian) places.reverse();
+    if (subtarget.target.bigEndian && words > 1) places.reverse();
   }
 
   /** Makes room on the stack for a block that is passed by value, and returns its offset. */

@@ -17,7 +17,7 @@ import type { Legalizer } from "./legalize.ts";
 export class Phis {
   /** Pairs: a phi of the input, and the first of the consecutive phis that it became. */
   private readonly started = new IntList<Inst>();
-  private readonly parts: Operand[] = [];
+  private readonly parts = new IntList<Operand>();
   /** By block of the input, what the phi under way takes from it. */
   private inputs = new Int32Array(0);
 
@@ -29,12 +29,13 @@ export class Phis {
     // With one predecessor, the input is known already. An address may need code, which cannot precede a phi.
     if (fn.operandCount(old) === 3 && !isSlot(fn.operand(old, 1))) return this.legalizer.input(old, 1);
     const type = fn.type(old);
-    parts.length = 0;
+    parts.clear();
     for (let i = to.partCount(type); i > 0; i--) {
       const phi = to.add(Op.Phi, to.isSplit(type) ? to.word : to.container(type), 1, 1);
       fn.setResult(phi, 0, fn.newValue());
       fn.setFlags(phi, Flag.Incomplete);
-      if (parts.push(fn.operand(phi, 0)) > 1) continue;
+      parts.push(fn.operand(phi, 0));
+      if (parts.length > 1) continue;
       this.started.push(old);
       this.started.push(phi);
     }
@@ -65,11 +66,11 @@ export class Phis {
       const from = graph.predecessor(block, i);
       const input = inputs[to.originOf(from)] as Operand;
       if (isSlot(input)) to.moveBefore(firstTerminator(fn, from));
-      parts.length = 0;
+      parts.clear();
       to.split(fn.type(old), legalizer.resolve(input), parts);
       for (let part = 0, phi = first; part < parts.length; part++, phi = fn.next(phi)) {
         if (i === 0) fn.resizeOperands(phi, 1 + 2 * count);
-        fn.setOperand(phi, 1 + 2 * i, parts[part]);
+        fn.setOperand(phi, 1 + 2 * i, parts.at(part));
         fn.setOperand(phi, 2 + 2 * i, blockOperand(from));
         fn.setFlags(phi, Flag.None);
       }

@@ -1,4 +1,5 @@
 /** Reads the runs of instructions that make up an entry, a call or a return, and hands them to `Calls`. */
+import { IntList } from "../columns.ts";
 import { alignmentFlag, Flag } from "../mir/flags.ts";
 import { blockOf, blockOperand, NO_INST, NO_OPERAND, type Inst, type Operand } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
@@ -10,7 +11,7 @@ const EXTENSION = Flag.SignExtend | Flag.ZeroExtend;
 export class CallSites {
   /** Whether the current block of the input has made a cold call. */
   sawColdCall = false;
-  private readonly copies: Operand[] = [];
+  private readonly copies = new IntList<Operand>();
 
   constructor(private readonly legalizer: Legalizer) {}
 
@@ -55,17 +56,18 @@ export class CallSites {
     const { legalizer, copies } = this;
     const { fn, to } = legalizer;
     // Copying may itself be a call, so it comes first.
-    copies.length = 0;
+    copies.clear();
     let inst = first;
     for (; fn.opcode(inst) === Op.Argument; inst = fn.next(inst)) {
       if ((fn.flags(inst) & Flag.ByValue) === 0 || this.blockSizeOf(inst) >= 0) continue;
-      const [size, alignment] = [1, 2].map((index) => to.literals.numberOf(fn.operand(inst, index)));
+      const size = to.literals.numberOf(fn.operand(inst, 1));
+      const alignment = to.literals.numberOf(fn.operand(inst, 2));
       copies.push(to.calls.copyOf(legalizer.input(inst, 0), size, alignment));
     }
     to.calls.begin(fn.opcode(inst) === Op.Call && (fn.flags(inst) & Flag.Variadic) !== 0);
     for (let at = first, copied = 0; at !== inst; at = fn.next(at)) {
       const size = this.blockSizeOf(at);
-      const value = fn.flags(at) & Flag.ByValue && size < 0 ? copies[copied++] : legalizer.input(at, 0);
+      const value = fn.flags(at) & Flag.ByValue && size < 0 ? copies.at(copied++) : legalizer.input(at, 0);
       to.calls.argument(fn.type(at), value, this.flagsOf(at), size);
     }
     return inst;

@@ -47,29 +47,29 @@ export class MachineFunction {
   currentOrigin = 0;
 
   instCount = 0;
-  private opcodes = new Uint16Array(1024);
-  private types = new Uint16Array(1024);
-  private sourceTypes = new Uint16Array(1024);
-  private flagWords = new Int32Array(1024);
-  private origins = new Int32Array(1024);
-  private parents = new Int32Array(1024);
-  private previousInsts = new Int32Array(1024);
-  private nextInsts = new Int32Array(1024);
-  private operandStarts = new Int32Array(1024);
-  private operandCounts = new Int32Array(1024);
-  private resultCounts = new Uint8Array(1024);
-  private pool = new Int32Array(4096);
+  private opcodes = new Uint16Array(0);
+  private types = new Uint16Array(0);
+  private sourceTypes = new Uint16Array(0);
+  private flagWords = new Int32Array(0);
+  private origins = new Int32Array(0);
+  private parents = new Int32Array(0);
+  private previousInsts = new Int32Array(0);
+  private nextInsts = new Int32Array(0);
+  private operandStarts = new Int32Array(0);
+  private operandCounts = new Int32Array(0);
+  private resultCounts = new Uint8Array(0);
+  private pool = new Int32Array(0);
   private poolLength = 0;
 
   valueCount = 0;
-  private definitions = new Int32Array(1024);
-  private classes = new Int32Array(1024);
-  private storedTypes = new Uint16Array(1024);
+  private definitions = new Int32Array(0);
+  private classes = new Int32Array(0);
+  private storedTypes = new Uint16Array(0);
 
   blockCount = 0;
-  private firstInsts = new Int32Array(256);
-  private lastInsts = new Int32Array(256);
-  private labels = new Int32Array(256);
+  private firstInsts = new Int32Array(0);
+  private lastInsts = new Int32Array(0);
+  private labels = new Int32Array(0);
 
   clear(symbol: SymbolId): void {
     this.symbol = symbol;

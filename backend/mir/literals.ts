@@ -25,9 +25,8 @@ export class Literals {
   private readonly addressIndex = new Map<number | string, number>();
 
   clear(): void {
-    this.large.length = this.bases.length = this.offsets.length = this.operators.length = 0;
-    this.largeIndex.clear();
-    this.addressIndex.clear();
+    if (this.largeIndex.size > 0) this.largeIndex.clear();
+    if (this.addressIndex.size > 0) this.addressIndex.clear();
   }
 
   /** The constant that `value`, a safe integer, wraps to at `type`. */
@@ -46,7 +45,10 @@ export class Literals {
   exactly(value: bigint): Operand {
     if (value >= MIN_SMALL && value <= MAX_SMALL) return small(Number(value));
     let index = this.largeIndex.get(value);
-    if (index === undefined) this.largeIndex.set(value, (index = this.large.push(value) - 1));
+    if (index === undefined) {
+      this.largeIndex.set(value, (index = this.largeIndex.size));
+      this.large[index] = value;
+    }
     return makeOperand(Kind.Large, index);
   }
 
@@ -104,9 +106,10 @@ export class Literals {
     const key = packs ? (base << 12) | offset : `${base} ${offset} ${operator}`;
     let index = this.addressIndex.get(key);
     if (index === undefined) {
-      this.addressIndex.set(key, (index = this.bases.push(base) - 1));
-      this.offsets.push(offset);
-      this.operators.push(operator);
+      this.addressIndex.set(key, (index = this.addressIndex.size));
+      this.bases[index] = base;
+      this.offsets[index] = offset;
+      this.operators[index] = operator;
     }
     return index;
   }

@@ -1,4 +1,5 @@
 /** A growing buffer of bytes, for binary files and for text. */
+import { withRoom } from "../columns.ts";
 
 export class ByteWriter {
   /** Replaced when it grows. */
@@ -16,11 +17,7 @@ export class ByteWriter {
   extend(count: number): number {
     const at = this.length;
     this.length += count;
-    if (this.length > this.bytes.length) {
-      const larger = new Uint8Array(Math.max(this.length, 2 * this.bytes.length));
-      larger.set(this.bytes);
-      this.bytes = larger;
-    }
+    if (this.length > this.bytes.length) this.bytes = withRoom(this.bytes, this.length);
     return at;
   }
 

@@ -13,11 +13,11 @@ export class Definitions {
   /** Sizes, each as the distance between two symbols or as a number. */
   readonly sizes = new Map<SymbolId, { readonly end: SymbolId; readonly start: SymbolId } | number>();
   /** One more than a section's id, or `NOWHERE`, `ABSOLUTE`, `COMMON` or `ALIAS`. */
-  private homes = new Int32Array(1024);
+  private homes = new Int32Array(0);
   /** The offset of a place or from an alias's target, the value of an absolute symbol, or a common one's alignment. */
   private readonly offsets: number[] = [];
   /** The count of stretches before a place, or an alias's target. */
-  private links = new Int32Array(1024);
+  private links = new Int32Array(0);
 
   constructor(readonly symbols: SymbolTable) {}
 
@@ -51,7 +51,8 @@ export class Definitions {
     let total = 0;
     for (; this.home(root) === ALIAS; root = this.links[root] as SymbolId) total += this.offsets[root];
     while (symbol !== root) {
-      const [next, own] = [this.links[symbol] as SymbolId, this.offsets[symbol]];
+      const next = this.links[symbol] as SymbolId;
+      const own = this.offsets[symbol];
       this.define(symbol, ALIAS, total, root);
       total -= own;
       symbol = next;

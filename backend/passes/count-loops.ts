@@ -120,7 +120,8 @@ class Counting {
     const goesBack = fn.operand(branch, 2) === blockOperand(loop.header);
     const size = Math.abs(payloadOf(step));
     if (!isComparingBranch(fn.opcode(branch)) || size === 0 || (size & (size - 1)) !== 0) return undefined;
-    const [a, b] = [fn.operand(branch, 0), fn.operand(branch, 1)];
+    const a = fn.operand(branch, 0);
+    const b = fn.operand(branch, 1);
     const [tested, limit] = loop.isInvariant(a) ? [b, a] : [a, b];
     if (!loop.isInvariant(limit) || (tested !== fn.operand(phi, 0) && tested !== fn.operand(increment, 0)))
       return undefined;
@@ -237,7 +238,8 @@ class Counting {
 
   private close({ header, latch }: Induction, opcode: number): void {
     const { fn, cursor } = this;
-    const [old, jump] = [conditionalBranch(fn, latch), fn.last(latch)];
+    const old = conditionalBranch(fn, latch);
+    const jump = fn.last(latch);
     const goesBack = fn.operand(old, 2) === blockOperand(header);
     if (!goesBack) fn.setOperand(jump, 0, fn.operand(old, 2));
     cursor.moveBefore(jump);

@@ -51,7 +51,9 @@ function expand(
   queries.moveBefore(inst);
   const made = steps.map((step) => queries.addStep(step, variables, labels));
 
-  const [block, rest, flags] = [fn.parent(inst), fn.next(inst), fn.flags(inst)];
+  const block = fn.parent(inst);
+  const rest = fn.next(inst);
+  const flags = fn.flags(inst);
   fn.remove(inst);
   if (labels[0] !== undefined) splitter.split(block, rest, labels[0]);
   for (let i = steps.length - 1; i >= 0; i--) {

@@ -63,7 +63,8 @@ class Converter {
     const branch = conditionalBranch(fn, head);
     if (branch === NO_INST || !isComparingBranch(fn.opcode(branch)) || isPredictable(fn.flags(branch)))
       return false;
-    const [yes, no] = [blockOf(fn.operand(branch, 2)), blockOf(fn.operand(fn.last(head), 0))];
+    const yes = blockOf(fn.operand(branch, 2));
+    const no = blockOf(fn.operand(fn.last(head), 0));
     const join = this.beyond(yes);
     const op = comparisonOf(fn.opcode(branch));
     const { way, cost } = to.action(op, fn.type(branch));

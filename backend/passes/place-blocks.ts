@@ -71,7 +71,8 @@ class Placer {
       if (followers[from] !== NO_BLOCK || isFollower[to] !== 0 || otherEnds[from] === to) continue;
       followers[from] = to;
       isFollower[to] = 1;
-      const [head, tail] = [otherEnds[from], otherEnds[to]];
+      const head = otherEnds[from];
+      const tail = otherEnds[to];
       otherEnds[head] = tail;
       otherEnds[tail] = head;
     }

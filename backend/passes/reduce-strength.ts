@@ -103,7 +103,8 @@ class Reducer {
   private survey(block: Block, bodies: ReadonlyMap<Block, Body>): void {
     const { fn } = this;
     const { flow } = this.context;
-    const [graph, loops] = [flow.graph(), flow.loops()];
+    const graph = flow.graph();
+    const loops = flow.loops();
     const header = loops.loopOf(block);
     const body = header === NO_BLOCK ? undefined : bodies.get(header);
     // What happens in an inner loop is not looked at, and it may not end.
@@ -213,7 +214,8 @@ class Reducer {
       return undefined;
     if (this.uses[valueOf(fn.operand(branch, 0))] !== 1) return undefined;
     const side = induction.isInvariant(fn.operand(comparison, 2)) ? 1 : 2;
-    const [counted, bound] = [fn.operand(comparison, side), fn.operand(comparison, 3 - side)];
+    const counted = fn.operand(comparison, side);
+    const bound = fn.operand(comparison, 3 - side);
     const isOwn = counted === fn.operand(phi, 0) || counted === fn.operand(increment, 0);
     return isOwn && induction.isInvariant(bound) ? { branch, comparison, counted, bound } : undefined;
   }

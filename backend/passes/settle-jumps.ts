@@ -41,7 +41,8 @@ export const settleJumps: Pass = {
 export function selectJump(expander: Expander, jump: Inst, distance: number): void {
   const { selection } = expander;
   const { fn } = selection;
-  const [previous, next] = [fn.previous(jump), fn.next(jump)];
+  const previous = fn.previous(jump);
+  const next = fn.next(jump);
   const block = fn.parent(jump);
   selection.distance = distance;
   expander.expand(jump);

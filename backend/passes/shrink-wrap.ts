@@ -3,20 +3,12 @@
  * framed. A prologue opens each framed block that is entered only from outside them; a small returning block
  * that both kinds of block lead to is first duplicated, so that an early return need not be framed.
  */
-import { retarget } from "../analysis/graph.ts";
+import { retarget, type Graph } from "../analysis/graph.ts";
 import { NO_FILE } from "../allocate/files.ts";
 import type { Context } from "../context.ts";
 import { Cursor } from "../mir/cursor.ts";
-import {
-  ENTRY,
-  isRegister,
-  isSlot,
-  NO_INST,
-  registerOf,
-  type Block,
-  type Inst,
-  type Register,
-} from "../mir/operand.ts";
+import { ENTRY, isRegister, isSlot, NO_INST, registerOf, type Block, type Register } from "../mir/operand.ts";
+import type { Subtarget } from "../subtarget.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
 
 export interface Wrapping {
@@ -29,16 +21,106 @@ export interface Wrapping {
 const MAX_PROLOGUES = 2;
 const MAX_DUPLICATED = 6;
 
+enum Mark {
+  Outside,
+  Framed,
+  /** Framed, though also entered from outside: those ways in get a block of their own. */
+  Shared,
+}
+
 export function shrinkWrap(context: Context): Wrapping {
-  const { fn } = context;
-  const blocks = Array.from({ length: fn.layout.length }, (_, index) => fn.layout.at(index));
-  const wrapped = context.optimise && !context.frame.usesFramePointer && !needsFrame(context, ENTRY);
-  return (
-    (wrapped && wrapNarrowly(context, blocks)) || {
-      entries: [ENTRY],
-      exits: blocks.filter((block) => leaves(context, block)),
+  const { layout } = context.fn;
+  const wraps = context.optimise && !context.frame.usesFramePointer && !needsFrame(context, ENTRY);
+  const narrow = wraps ? new Wrapper(context).run() : undefined;
+  if (narrow !== undefined) return narrow;
+  const exits: Block[] = [];
+  for (let i = 0; i < layout.length; i++) if (leaves(context, layout.at(i))) exits.push(layout.at(i));
+  return { entries: [ENTRY], exits };
+}
+
+class Wrapper {
+  private readonly graph: Graph;
+  private readonly marks: Uint8Array;
+  private readonly framed: Block[] = [];
+
+  constructor(private readonly context: Context) {
+    this.graph = context.flow.graph();
+    this.marks = new Uint8Array(context.fn.blockCount);
+  }
+
+  run(): Wrapping | undefined {
+    const { context, framed, marks } = this;
+    const { layout } = context.fn;
+    for (let i = 0; i < layout.length; i++) if (needsFrame(context, layout.at(i))) this.add(layout.at(i));
+    for (let count = 0; count !== framed.length && marks[ENTRY] === Mark.Outside;) {
+      let next = count;
+      for (count = framed.length; next < framed.length; next++) this.addSuccessors(framed[next]);
+      for (let i = 0; i < framed.length && marks[ENTRY] === Mark.Outside; i++)
+        this.settleEntrances(framed[i]);
     }
-  );
+    return marks[ENTRY] === Mark.Outside ? this.open() : undefined;
+  }
+
+  private add(block: Block): void {
+    if (this.marks[block] !== Mark.Outside) return;
+    this.marks[block] = Mark.Framed;
+    this.framed.push(block);
+  }
+
+  private addSuccessors(block: Block): void {
+    const { graph } = this;
+    for (let edge = graph.firstOut(block); edge < graph.endOut(block); edge++) this.add(graph.target(edge));
+  }
+
+  private countOutside(block: Block): number {
+    let count = 0;
+    for (let i = 0; i < this.graph.predecessorCount(block); i++)
+      if (this.marks[this.graph.predecessor(block, i)] === Mark.Outside) count++;
+    return count;
+  }
+
+  /** A block that is entered both with and without a frame pulls the prologue up over its predecessors. */
+  private settleEntrances(block: Block): void {
+    const { graph, context } = this;
+    const outside = this.countOutside(block);
+    if (outside === 0 || outside === graph.predecessorCount(block)) return;
+    if (isSmallExit(context, block) || (outside === 1 && context.flow.loops().loopOf(block) === block))
+      this.marks[block] = Mark.Shared;
+    else for (let i = 0; i < graph.predecessorCount(block); i++) this.add(graph.predecessor(block, i));
+  }
+
+  private open(): Wrapping | undefined {
+    const { context, framed, marks } = this;
+    const opened = framed.filter((block) => this.countOutside(block) > 0);
+    const prologues = opened.filter((block) => marks[block] !== Mark.Shared || !isSmallExit(context, block));
+    if (prologues.length > (context.subtarget.optimiseForSize ? 1 : MAX_PROLOGUES)) return undefined;
+    const entries: Block[] = [];
+    for (const block of opened) {
+      const needsPrologue = prologues.includes(block);
+      const entry = marks[block] === Mark.Shared ? this.standIn(block, !needsPrologue) : block;
+      if (needsPrologue) entries.push(entry);
+    }
+    if (marks.includes(Mark.Shared)) context.flow.invalidate();
+    return { entries, exits: framed.filter((block) => leaves(context, block)) };
+  }
+
+  /** Sends the ways in from outside to a new block in place of `block`: a copy of it, or one that leads to it. */
+  private standIn(block: Block, copy: boolean): Block {
+    const { graph } = this;
+    const { fn } = this.context;
+    const cursor = new Cursor(fn);
+    const made = fn.newBlock();
+    fn.layout.push(made);
+    cursor.moveToEnd(made);
+    if (!copy) cursor.jump(block);
+    for (let inst = copy ? fn.first(block) : NO_INST; inst !== NO_INST; inst = fn.next(inst))
+      cursor.repeat(inst);
+    for (let i = 0; i < graph.predecessorCount(block); i++) {
+      const from = graph.predecessor(block, i);
+      if (this.marks[from] === Mark.Outside) retarget(fn, from, block, made);
+    }
+    return made;
+  }
 }
 
 function leaves({ fn }: Context, block: Block): boolean {
@@ -46,91 +128,30 @@ function leaves({ fn }: Context, block: Block): boolean {
   return op === Op.Return || op === Op.TailCall;
 }
 
-function needsFrame(context: Context, block: Block): boolean {
-  const { fn, subtarget } = context;
-  const { files, abi } = subtarget;
-  const isFramed = (register: Register): boolean =>
-    register === abi.stackPointer ||
-    register === abi.link ||
-    (files.fileOfRegister[register] !== NO_FILE &&
-      (files.preserved[files.fileOfRegister[register]] & files.maskOfRegister[register]) !== 0);
-  for (let inst: Inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) {
+function isSmallExit(context: Context, block: Block): boolean {
+  const { fn } = context;
+  let length = 0;
+  for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) length++;
+  return length <= MAX_DUPLICATED && leaves(context, block) && !needsFrame(context, block);
+}
+
+function needsFrame({ fn, subtarget }: Context, block: Block): boolean {
+  for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) {
     const opcode = fn.opcode(inst);
-    if (
-      opcode === Op.Call ||
-      subtarget.isAssembly(opcode) ||
-      (opcode >= FIRST_TARGET_OPCODE && subtarget.info(opcode).implicitWrites.some(isFramed))
-    )
-      return true;
+    if (opcode === Op.Call || subtarget.isAssembly(opcode)) return true;
     for (let i = 0; i < fn.operandCount(inst); i++) {
       const operand = fn.operand(inst, i);
-      if (isSlot(operand) || (isRegister(operand) && isFramed(registerOf(operand)))) return true;
+      if (isSlot(operand) || (isRegister(operand) && isFramed(subtarget, registerOf(operand)))) return true;
     }
+    if (opcode < FIRST_TARGET_OPCODE) continue;
+    const { implicitWrites } = subtarget.info(opcode);
+    for (let i = 0; i < implicitWrites.length; i++) if (isFramed(subtarget, implicitWrites[i])) return true;
   }
   return false;
 }
 
-function wrapNarrowly(context: Context, blocks: readonly Block[]): Wrapping | undefined {
-  const { fn, flow } = context;
-  const graph = flow.graph();
-  const predecessorsOf = (block: Block): Block[] =>
-    Array.from({ length: graph.predecessorCount(block) }, (_, index) => graph.predecessor(block, index));
-  const isSmallExit = (block: Block): boolean => {
-    let length = 0;
-    for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst))
-      length += context.subtarget.isAssembly(fn.opcode(inst)) ? Infinity : 1;
-    return length <= MAX_DUPLICATED && leaves(context, block) && !needsFrame(context, block);
-  };
-
-  const framed = new Set(blocks.filter((block) => needsFrame(context, block)));
-  const shared = new Set<Block>();
-  // A set visits what is added to it on the way, so each loop runs until nothing more is reached.
-  for (let size = 0; size !== framed.size;) {
-    size = framed.size;
-    for (const block of framed) {
-      for (let edge = graph.firstOut(block); edge < graph.endOut(block); edge++)
-        framed.add(graph.target(edge));
-    }
-    // A block that is entered both with and without a frame pulls the prologue up over its predecessors.
-    for (const block of framed) {
-      const predecessors = predecessorsOf(block);
-      if (predecessors.every((each) => framed.has(each)) || !predecessors.some((each) => framed.has(each)))
-        continue;
-      if (isSmallExit(block)) shared.add(block);
-      else if (
-        flow.loops().loopOf(block) !== block ||
-        predecessors.filter((each) => !framed.has(each)).length > 1
-      ) {
-        for (const predecessor of predecessors) framed.add(predecessor);
-      } else shared.add(block);
-    }
-    if (framed.has(ENTRY)) return undefined;
-  }
-
-  const opened = [...framed].filter((block) => predecessorsOf(block).some((each) => !framed.has(each)));
-  const prologues = opened.filter((block) => !shared.has(block) || !isSmallExit(block));
-  if (prologues.length > (context.subtarget.optimiseForSize ? 1 : MAX_PROLOGUES)) return undefined;
-  const outside = new Map(
-    opened.map((block) => [block, predecessorsOf(block).filter((each) => !framed.has(each))]),
-  );
-  const entries = opened.flatMap((block) => {
-    if (!shared.has(block)) return [block];
-    const stand = standIn(context, block, outside.get(block) ?? [], !prologues.includes(block));
-    return prologues.includes(block) ? [stand] : [];
-  });
-  if (shared.size > 0) flow.invalidate();
-  return { entries, exits: [...framed].filter((block) => leaves(context, block)) };
-}
-
-/** Sends `predecessors` to a new block in place of `block`: a copy of it, or one that leads to it. */
-function standIn({ fn }: Context, block: Block, predecessors: readonly Block[], copy: boolean): Block {
-  const cursor = new Cursor(fn);
-  const made = fn.newBlock();
-  fn.layout.push(made);
-  cursor.moveToEnd(made);
-  if (!copy) cursor.jump(block);
-  for (let inst = copy ? fn.first(block) : NO_INST; inst !== NO_INST; inst = fn.next(inst))
-    cursor.repeat(inst);
-  for (const predecessor of predecessors) retarget(fn, predecessor, block, made);
-  return made;
+function isFramed({ abi, files }: Subtarget, register: Register): boolean {
+  if (register === abi.stackPointer || register === abi.link) return true;
+  const file = files.fileOfRegister[register];
+  return file !== NO_FILE && (files.preserved[file] & files.maskOfRegister[register]) !== 0;
 }

@@ -40,18 +40,23 @@ export class AddressMatcher implements Address {
   match(address: Operand, mode: AddressMode): this {
     const { literals } = this.context.fn;
     this.mode = mode;
-    this.base = this.index = NO_OPERAND;
-    this.scale = ZERO;
-    this.distance = 0;
+    this.set(NO_OPERAND, NO_OPERAND, ZERO, 0);
     this.add(address, 0);
     if (this.scale === ZERO && (this.base === NO_OPERAND || this.isUnfitIndex(this.index)))
-      [this.base, this.index] = [this.index, this.base];
+      this.set(this.index, this.base, ZERO, this.distance);
     this.offset = literals.integer(this.context.subtarget.word, this.distance);
     if (isSymbol(this.base)) this.absorbSymbol();
     if (this.base === NO_OPERAND)
       this.base = mode.noBase === NO_REGISTER ? ZERO : registerOperand(mode.noBase);
     if (this.index === NO_OPERAND && mode.noIndex !== NO_REGISTER) this.index = registerOperand(mode.noIndex);
     return this;
+  }
+
+  private set(base: Operand, index: Operand, scale: Operand, distance: number): void {
+    this.base = base;
+    this.index = index;
+    this.scale = scale;
+    this.distance = distance;
   }
 
   /** A symbol or a slot is cheaper as the base, and the stack pointer may not be an index at all. */
@@ -71,10 +76,10 @@ export class AddressMatcher implements Address {
     ) {
       const { base, index, scale, distance } = this;
       if (this.add(fn.operand(sum, 2), depth + 1) && this.add(fn.operand(sum, 1), depth + 1)) return true;
-      [this.base, this.index, this.scale, this.distance] = [base, index, scale, distance];
+      this.set(base, index, scale, distance);
       // Both sides may fit as they are, though not when spread.
       if (this.add(fn.operand(sum, 2), MAX_DEPTH) && this.add(fn.operand(sum, 1), MAX_DEPTH)) return true;
-      [this.base, this.index, this.scale, this.distance] = [base, index, scale, distance];
+      this.set(base, index, scale, distance);
     }
     if (this.index === NO_OPERAND && this.addScaled(term)) return true;
     if (this.base === NO_OPERAND) this.base = term;
@@ -132,6 +137,6 @@ export class AddressMatcher implements Address {
       return;
     this.offset = literals.displaced(this.base, this.distance);
     this.base = isRelative ? registerOperand(mode.relativeBase) : NO_OPERAND;
-    if (isAbsolute && this.scale === ZERO) [this.base, this.index] = [this.index, NO_OPERAND];
+    if (isAbsolute && this.scale === ZERO) this.set(this.index, NO_OPERAND, ZERO, this.distance);
   }
 }

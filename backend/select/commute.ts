@@ -28,7 +28,8 @@ export class Commuter {
         const commuted =
           fn.opcode(inst) < FIRST_TARGET_OPCODE ? -1 : subtarget.info(fn.opcode(inst)).commuted;
         if (commuted < 0) continue;
-        const [other, tied] = [fn.operand(inst, OTHER), fn.operand(inst, TIED)];
+        const other = fn.operand(inst, OTHER);
+        const tied = fn.operand(inst, TIED);
         if (this.fitness(other, inst) <= this.fitness(tied, inst)) continue;
         fn.setOpcode(inst, commuted);
         fn.setOperand(inst, OTHER, tied);

@@ -153,7 +153,8 @@ class Constrainer {
   private constrainFixed(inst: Inst, index: number, { fixed, tiedTo, type }: OperandInfo): void {
     const { fn, cursor } = this;
     const { subtarget } = this.context;
-    const [register, stored] = [registerOperand(fixed), subtarget.storedType(type)];
+    const register = registerOperand(fixed);
+    const stored = subtarget.storedType(type);
     const from = index < fn.resultCount(inst) ? tiedTo : index;
     if (from >= 0 && fn.operand(inst, from) !== register) {
       const input = fn.operand(inst, from);

@@ -59,11 +59,13 @@ export class Expander {
   expand(inst: Inst): void {
     const { fn } = this;
     const block = fn.parent(inst);
-    const [previous, next] = [fn.previous(inst), fn.next(inst)];
+    const previous = fn.previous(inst);
+    const next = fn.next(inst);
     const values = fn.valueCount;
-    const spare = this.spareResult(inst);
+    const result = this.spareResult(inst);
     this.lower(inst);
-    if (fn.valueCount > values) this.placeTemporaries(this.after(block, previous), next, spare);
+    if (fn.valueCount === values) return;
+    this.placeTemporaries(this.after(block, previous), next, this.isOrdinary(result) ? result : NO_REGISTER);
   }
 
   private after(block: Block, previous: Inst): Inst {
@@ -73,15 +75,15 @@ export class Expander {
   /** The result of a generic instruction, if it may hold anything until the last step writes it. */
   private spareResult(inst: Inst): Register {
     const { fn } = this;
-    const { subtarget } = this.context;
     if (fn.resultCount(inst) !== 1 || fn.opcode(inst) >= FIRST_TARGET_OPCODE) return NO_REGISTER;
     const result = fn.operand(inst, 0);
     for (let i = 1; i < fn.operandCount(inst); i++) if (fn.operand(inst, i) === result) return NO_REGISTER;
-    const register = registerOf(result);
-    const isOrdinary = subtarget.banks.forWords.some((bank) =>
-      subtarget.files.order[subtarget.banks.wordClassOf(bank)].includes(register),
-    );
-    return isOrdinary ? register : NO_REGISTER;
+    return registerOf(result);
+  }
+
+  private isOrdinary(register: Register): boolean {
+    const { banks, files } = this.context.subtarget;
+    return banks.forWords.some((bank) => files.order[banks.wordClassOf(bank)].includes(register));
   }
 
   private lower(inst: Inst): void {
@@ -89,7 +91,8 @@ export class Expander {
     if (fn.opcode(inst) >= FIRST_TARGET_OPCODE) return this.finishOperands(inst);
     if (++this.depth > MAX_DEPTH) throw new Error("the patterns for constants lead in a circle");
     const block = fn.parent(inst);
-    const [previous, next] = [fn.previous(inst), fn.next(inst)];
+    const previous = fn.previous(inst);
+    const next = fn.next(inst);
     if (fn.opcode(inst) === Op.Constant) this.restate(inst);
     else if (fn.opcode(inst) === Op.Copy && fn.operand(inst, 0) === fn.operand(inst, 1)) fn.remove(inst);
     else if (!this.transfer(inst)) this.selection.select(inst);
@@ -123,7 +126,8 @@ export class Expander {
   private restate(inst: Inst): void {
     const { fn, selection, context } = this;
     const { subtarget } = context;
-    const [result, literal] = [fn.operand(inst, 0), fn.operand(inst, 1)];
+    const result = fn.operand(inst, 0);
+    const literal = fn.operand(inst, 1);
     const type = fn.type(inst);
     if (isConstant(literal) && isInteger(type)) {
       fn.setOperand(inst, 1, fn.literals.wrap(subtarget.word, literal));
@@ -155,7 +159,8 @@ export class Expander {
     const op = this.context.addressing(literals.symbolOf(address));
     const offset = literals.offsetOf(address);
     if (offset !== 0 && (op === Op.GotAddress || Math.abs(offset) > MAX_ADDEND)) return false;
-    const [result, next] = [this.fn.operand(inst, 0), this.fn.next(inst)];
+    const result = this.fn.operand(inst, 0);
+    const next = this.fn.next(inst);
     this.fn.setOpcode(inst, op);
     this.selection.select(inst);
     if (literals.operatorOf(address) !== NO_OPERATOR) this.dropLastStep(this.fn.previous(next), result);

@@ -5,6 +5,7 @@ export * from "./fold.ts";
 export * from "./machine-code.ts";
 export * from "./operations.ts";
 export type { ItineraryInfo, Timing } from "./timing.ts";
+export * from "./trees.ts";
 export * from "./types.ts";
 export * from "./banks.ts";
 export * from "./compiler.ts";

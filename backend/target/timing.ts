@@ -68,8 +68,8 @@ export class Pipeline {
   private issued = 0;
   private readonly freeAt = new Float64Array(32);
   /** By place, of the last write. */
-  private writtenAt = new Float64Array(64);
-  private latencies = new Int32Array(64);
+  private writtenAt = new Float64Array(0);
+  private latencies = new Int32Array(0);
   private readonly writers: (Timing | undefined)[] = [];
 
   constructor(private readonly itinerary: ItineraryInfo) {}

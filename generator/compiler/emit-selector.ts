@@ -57,19 +57,11 @@ export function selectorModule(model: Model, rules: readonly Rule[], names: Name
     const body = [...inputsOf(widest.shape, "", "inst"), ...lines, ...(total ? [] : ["return false;"])];
     return functionOf(name, ["m: Matcher", "inst: Inst"], "boolean", body, { isExported: false });
   });
-  const cases = [...new Set(rules.map(({ shape }) => shape.op))].flatMap((op) => {
-    const calls = [...groups]
-      .filter(([, [{ shape }]]) => shape.op === op)
-      .map(([name, [{ shape }]]) => `type === ${typeCode(shape.type)} ? ${name}(m, inst) : `);
-    return [`case Op.${Op[op]}:`, `  return ${calls.join("")}false;`];
-  });
+  const roots = [...groups].map(
+    ([name, [{ shape }]]) => `[Op.${Op[shape.op]}, ${typeCode(shape.type)}, ${name}],`,
+  );
   const statements = [
-    functionOf("select", ["m: Matcher", "inst: Inst"], "boolean", [
-      "const type = m.type(inst);",
-      "switch (m.opcode(inst)) {",
-      ...indented([...cases, "default:", "  return false;"]),
-      "}",
-    ]),
+    constantOf("select", "Tree", ["byRoot([", ...indented(roots), "])"]),
     ...trees,
     ...model.composites.flatMap((composite) => modeFor(composite, names)),
     intrinsicsTable(model, names),

@@ -85,9 +85,11 @@ export function rowCode(type: Type): string {
 
 const INTERFACE_TYPES =
   `AbiInfo AddressMode BankInfo ClassInfo CompilerTarget Emitter Idioms StepInfo Inst InstructionInfo Matcher Operand OperandInfo Plan
-  IntrinsicInfo Mappings Modes PartialMapping Register RegisterInfo Rewriter Type ValueMapping`.split(/\s+/);
+  IntrinsicInfo Mappings Modes PartialMapping Register RegisterInfo Rewriter Tree Type ValueMapping`.split(
+    /\s+/,
+  );
 const INTERFACE_VALUES =
-  `asInteger bitsOf by byCall byRewrite byRule byWidening Extension F32 F64 F80 F128 foldInteger halfOf
+  `asInteger bitsOf by byCall byRewrite byRoot byRule byWidening Extension F32 F64 F80 F128 foldInteger halfOf
   HUGE I1 I8 I16 I32 I64 I128 integerType isConstant isSymbol NO_BANK NO_INST NO_REGISTER NO_TYPE NO_WAY ODD Op registerOperand small Trait
   vectorType Way`.split(/\s+/);
 
