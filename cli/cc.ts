@@ -5,6 +5,7 @@ import { fail, type Diagnostics } from "../backend/diagnostics.ts";
 import { readInput, writeOutput } from "../backend/files.ts";
 import { readHeader } from "../backend/ir/reader.ts";
 import { ElfFile } from "../backend/object/elf-reader.ts";
+import { SectionFlag } from "../backend/object/streamer.ts";
 import { compileFile, levelOf } from "./compile.ts";
 import {
   linkInputs,
@@ -128,6 +129,9 @@ export async function cc(
   const library = options.library?.filter((name) => !BUILT_IN.includes(name));
   inputs.push(...openLibraries({ ...options, library }));
   if (options.runtime !== false) {
+    const { threads } = toolchain.platform;
+    if (threads !== undefined && inputs.some(mayHaveThreadLocals))
+      inputs.push(new ElfFile(toolchain.compile({ path: "threads", text: Buffer.from(threads) }), "threads"));
     inputs.push(await toolchain.runtime(memory));
     if (!toolchain.platform.exits && (options.format ?? "elf") === "elf")
       diagnostics.warning(
@@ -143,6 +147,10 @@ export async function cc(
     { ...options, output: output ?? "a.out", define },
     diagnostics,
   );
+}
+
+function mayHaveThreadLocals(input: ReturnType<typeof openInput>): boolean {
+  return !(input instanceof ElfFile) || input.sections.some(({ flags }) => flags & SectionFlag.ThreadLocal);
 }
 
 /** Without `--target`, the first IR file or object decides. */

@@ -22,6 +22,15 @@ describe.skipIf(lacks("clang"))("cc", () => {
     expect(outcomes.filter(([, { status }]) => status !== 0)).toEqual([]);
   });
 
+  test.each(["riscv32", "riscv64", "x86-64", "mips32", "ppc32"])(
+    "sets up thread-local storage on %s",
+    async (target) => {
+      const source = `_Thread_local volatile int set = 40; _Thread_local _Alignas(32) volatile char zeros[3]; volatile int after = 2;
+      int main(void) { zeros[2]++; return set + zeros[0] + zeros[2] * after + (int)((long)zeros & 31); }`;
+      expect(await runC(target, [fileWith("main.c", source)])).toMatchObject({ status: 42 });
+    },
+  );
+
   test.skipIf(lacks("qemu-riscv32"))(
     "links C, assembly, IR and objects into a program that QEMU runs",
     async () => {

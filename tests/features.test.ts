@@ -16,10 +16,10 @@ const SOURCES = {
   riscv64: [...PORTABLE, "inline-assembly.c", "globals.c"],
   "riscv64-absolute": ["globals.c"],
   "riscv64-shared": ["globals.c"],
-  "x86-64": [...PORTABLE, "register-stack.c", "globals.c"],
+  "x86-64": [...PORTABLE, "register-stack.c", "built-in-jump.c", "globals.c"],
   mips32: [...PORTABLE, "globals.c"],
   // Clang refuses an indirect `musttail` call for PowerPC.
-  ppc32: [...PORTABLE.filter((name) => name !== "control-flow.c"), "globals.c"],
+  ppc32: [...PORTABLE.filter((name) => name !== "control-flow.c"), "built-in-jump.c", "globals.c"],
 };
 
 describe.each(Object.keys(SOURCES))("%s", (name) => {

@@ -78,6 +78,11 @@ describe.skipIf(lacks("clang"))("from C", async () => {
     expect(await runC(target, [AWKWARD, "-w", level])).toEqual(expected);
   });
 
+  test("a branch over more than half of the address space reaches", async () => {
+    const text = `volatile int v; int main() { if (v) { ${"v = 300;".repeat(6000)} } return 3; }`;
+    expect(await runC("msp430", [join(folderWith({ "far.c": text }), "far.c")])).toMatchObject({ status: 3 });
+  });
+
   test("a load that also sets flags takes one byte from the console", async () => {
     const echo = "#include <stdio.h>\nint main() { for (int c; (c = getchar()) != EOF;) putchar(c); }";
     const source = join(folderWith({ "echo.c": echo }), "echo.c");

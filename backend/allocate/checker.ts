@@ -28,6 +28,8 @@ export class AllocationChecker {
   private readonly originals = new Map<Inst, Operand[]>();
   private readonly phis = new Map<Block, Operand[][]>();
   private readonly literals = new Map<Operand, Operand>();
+  private readonly registers: Operand[];
+  private readonly overlaps = new Map<Operand, Operand[]>();
   private readonly originalBlocks: number;
   private readonly entries = new Map<Block, State>();
   /** For a block that splits an edge, the block that the edge leaves. */
@@ -36,6 +38,7 @@ export class AllocationChecker {
   /** To be made before allocation. */
   constructor(private readonly context: Context) {
     const { fn } = context;
+    this.registers = context.subtarget.target.registers.map((_, id) => registerOperand(id as Register));
     this.originalBlocks = fn.blockCount;
     for (let i = 0; i < fn.layout.length; i++) {
       const phis: Operand[][] = [];
@@ -52,8 +55,7 @@ export class AllocationChecker {
 
   /** Throws if the allocated code does not compute what the original did. */
   check(): void {
-    const named = this.context.subtarget.target.registers.map((_, id) => registerOperand(id as Register));
-    this.entries.set(ENTRY, new Map(named.map((register) => [register, new Set([register])])));
+    this.entries.set(ENTRY, new Map(this.registers.map((register) => [register, new Set([register])])));
     const work = new Set([ENTRY]);
     for (const block of work) {
       work.delete(block);
@@ -190,14 +192,12 @@ export class AllocationChecker {
     const copied = opcode === Op.Copy ? (state.get(operands[1]) ?? NOTHING) : NOTHING;
     if (opcode === Op.Call) this.call(state);
     for (const register of opcode >= FIRST_TARGET_OPCODE ? subtarget.info(opcode).implicitWrites : []) {
-      for (const place of state.keys()) {
-        if (this.overlap(place, registerOperand(register))) state.set(place, new Set([place]));
-      }
+      for (const place of this.overlapping(registerOperand(register))) state.set(place, new Set([place]));
     }
     for (let i = 0; i < fn.resultCount(inst); i++) {
       const name = this.nameOf(original[i]);
-      // What a loop's last trip left under this name is stale now.
-      for (const [place, held] of name === original[i] ? state : []) {
+      // Only a register is defined twice. What it left under its name is stale now.
+      for (const [place, held] of isRegister(name) ? state : []) {
         if (held.has(name)) state.set(place, new Set([...held].filter((other) => other !== name)));
       }
       this.write(state, operands[i], new Set([...copied, name]));
@@ -220,9 +220,16 @@ export class AllocationChecker {
   private write(state: State, place: Operand, held: ReadonlySet<Operand>): void {
     if (isRegister(place)) {
       if (this.context.subtarget.target.registers[registerOf(place)].constant !== undefined) return;
-      for (const other of state.keys()) if (this.overlap(place, other)) state.set(other, NOTHING);
+      for (const other of this.overlapping(place)) state.set(other, NOTHING);
     }
     state.set(place, held);
+  }
+
+  private overlapping(register: Operand): Operand[] {
+    const known =
+      this.overlaps.get(register) ?? this.registers.filter((other) => this.overlap(register, other));
+    this.overlaps.set(register, known);
+    return known;
   }
 
   private overlap(a: Operand, b: Operand): boolean {

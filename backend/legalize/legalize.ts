@@ -31,6 +31,7 @@ import { atomicLoad, atomicStore, atomicUpdate, compareSwap, fence, requireAtomi
 import { Builder } from "./builder.ts";
 import { Demand } from "./demand.ts";
 import { load, moveBlock, store } from "./memory.ts";
+import { longJump, setJump } from "./non-local.ts";
 import { Phis } from "./phis.ts";
 import { CallSites } from "./sites.ts";
 import { Stack } from "./stack.ts";
@@ -191,6 +192,8 @@ export class Legalizer {
         return this.stack.ownReturnAddress();
       case Op.VaArg:
         return to.calls.variadic.next(type, a);
+      case Op.SetJump:
+        return setJump(to, a);
       case Op.ThreadAddress:
         return this.threadAddress(a);
       default:
@@ -259,6 +262,8 @@ export class Legalizer {
         return moveBlock(to, op, a, this.input(inst, 1), this.input(inst, 2), flags);
       case Op.StackRestore:
         return this.stack.restore(a);
+      case Op.LongJump:
+        return longJump(to, a);
       case Op.VaStart:
         return to.calls.variadic.start(a);
       case Op.VaCopy:

@@ -1,12 +1,13 @@
 /** Applies the spec's relocations, and keeps the table of addresses that some of them go through. */
 import { fail, nearestMatch, type Diagnostics } from "../diagnostics.ts";
-import { alignUp, readable, storeInteger } from "../object/bytes.ts";
+import { readable, storeInteger } from "../object/bytes.ts";
 import { ElfKind } from "../object/elf.ts";
 import type { ElfRelocation } from "../object/elf-reader.ts";
 import { extentOf, relocate } from "../object/relocate.ts";
 import { SectionFlag, SectionType } from "../object/streamer.ts";
 import type { MachineCode, RelocationKind, Via } from "../target/machine-code.ts";
 import { UNWIND_TABLES } from "../object/call-frames.ts";
+import { threadPointerOf } from "./layout.ts";
 import { type InputObject, InputSection, type LinkSymbol, type OutputSection, State } from "./program.ts";
 
 const MAX_REPORTED = 20;
@@ -63,12 +64,8 @@ export class Relocator {
   /** Call it once every address is known. `threadLocal` are the sections of thread-local storage. */
   fillTable(threadLocal: readonly OutputSection[]): void {
     const { code, word } = this;
-    const [start, last] = [threadLocal[0]?.address ?? 0, threadLocal.at(-1)];
-    const size = last
-      ? alignUp(last.address + last.size - start, Math.max(...threadLocal.map(({ alignment }) => alignment)))
-      : 0;
-    const bias = code.elf.threadPointerBias === "end" ? size : code.elf.threadPointerBias;
-    this.threadPointer = start + bias;
+    this.threadPointer = threadPointerOf(code, threadLocal) ?? 0;
+    const bias = this.threadPointer - (threadLocal[0]?.address ?? 0);
     for (const [via, entries] of this.entries) {
       for (const [symbol, at] of entries) {
         const offset = this.threadOffset(symbol);

@@ -3,7 +3,7 @@ import { fail, type Diagnostics } from "../diagnostics.ts";
 import { alignUp, readable } from "../object/bytes.ts";
 import { showAddress } from "../object/relocate.ts";
 import { SectionFlag, SectionType } from "../object/streamer.ts";
-import type { Region } from "../target/machine-code.ts";
+import type { MachineCode, Region } from "../target/machine-code.ts";
 import { UNWIND_TABLES } from "../object/call-frames.ts";
 import type { Content, InputSection, OutputSection } from "./program.ts";
 
@@ -27,6 +27,7 @@ const ORDER = [
   ".data",
   ".bss",
 ];
+const THREAD_WORD_BYTES = 8;
 const KEPT_FLAGS = SectionFlag.Allocate | SectionFlag.Write | SectionFlag.Execute | SectionFlag.ThreadLocal;
 
 /** The name by which a memory map places a section, if it does. */
@@ -103,6 +104,16 @@ export function isThreadLocal({ flags }: OutputSection): boolean {
   return (flags & SectionFlag.ThreadLocal) !== 0;
 }
 
+/** Where the thread pointer would be if the image of thread-local storage were used in place; undefined without one. */
+export function threadPointerOf(code: MachineCode, outputs: readonly OutputSection[]): number | undefined {
+  const block = outputs.filter(isThreadLocal);
+  const [first, last] = [block[0], block.at(-1)];
+  if (last === undefined) return undefined;
+  const bias = code.elf.threadPointerBias;
+  if (bias !== "end") return first.address + bias;
+  return alignUp(last.address + last.size, Math.max(...block.map(({ alignment }) => alignment)));
+}
+
 /** Gives every section its addresses, and returns them in the order that they are placed. */
 export function place(
   outputs: readonly OutputSection[],
@@ -111,6 +122,7 @@ export function place(
   diagnostics: Diagnostics,
 ): OutputSection[] {
   const threadAlignment = Math.max(1, ...outputs.filter(isThreadLocal).map(({ alignment }) => alignment));
+  const lastThreadLocal = outputs.findLast(isThreadLocal);
   const named = (list: "holds" | "stores"): string[] => regions.flatMap((region) => region[list]);
   const listed = (
     region: Region,
@@ -133,6 +145,8 @@ export function place(
       output.region = output.loadRegion = region.name;
       for (const input of output.inputs) input.address += output.address;
       end = output.address + output.size;
+      // A thread pointer at the end of the block points to a word of its own.
+      if (output === lastThreadLocal) end = alignUp(end, threadAlignment) + THREAD_WORD_BYTES;
       placed.push(output);
     }
     ends.set(region, { start, end });

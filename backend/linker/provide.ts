@@ -1,7 +1,7 @@
 /** The symbols that the linker defines if a program uses them and nothing else does. */
 import { SectionType } from "../object/streamer.ts";
 import type { MachineCode, Region } from "../target/machine-code.ts";
-import { isThreadLocal } from "./layout.ts";
+import { isThreadLocal, threadPointerOf } from "./layout.ts";
 import { State, type Content, type LinkSymbol, type OutputSection } from "./program.ts";
 
 /** `header` is the address of the ELF header, if it is loaded. `regions` are those of a user's memory map. */
@@ -44,6 +44,7 @@ export function provideSymbols(
   provide(zerosEnd, "__bss_end", "_end", "end", "__heap_start");
   provide(zerosEnd - zerosStart, "__bss_size");
   provide(outputs.find(isThreadLocal)?.address ?? dataStart, "__tls_base");
+  provide(threadPointerOf(code, outputs), "__thread_pointer");
   for (const { name, start, size, holds } of regions) {
     provide(start, `__${name}_start`);
     provide(

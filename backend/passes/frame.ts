@@ -100,14 +100,18 @@ class FrameBuilder {
     const { subtarget, frame } = this.context;
     const { abi, files } = subtarget;
     const written = files.preserved.map(() => 0);
-    let writesLink = frame.makesCalls || frame.usesFramePointer;
+    let writesLink =
+      frame.usesFramePointer || (frame.makesCalls && (frame.described || !this.context.optimise));
     const note = (register: Register): void => {
       if (files.fileOfRegister[register] !== NO_FILE)
         written[files.fileOfRegister[register]] |= files.maskOfRegister[register];
       writesLink ||= register === abi.link;
     };
     for (let b = 0; b < fn.layout.length; b++) {
+      // Unless a debugger is to walk the stack, a call from which there is no way back may lose the link.
+      const goesOn = fn.opcode(fn.last(fn.layout.at(b))) !== Op.Unreachable;
       for (let inst = fn.first(fn.layout.at(b)); inst !== NO_INST; inst = fn.next(inst)) {
+        writesLink ||= goesOn && fn.opcode(inst) === Op.Call;
         for (let i = 0; i < fn.resultCount(inst); i++)
           if (isRegister(fn.operand(inst, i))) note(registerOf(fn.operand(inst, i)));
         if (fn.opcode(inst) >= FIRST_TARGET_OPCODE)

@@ -77,6 +77,8 @@ class Relaxer {
   /** Returns whether anything changed. */
   private lengthen(): boolean {
     const { fn, branches } = this;
+    const { word, target: cpu } = this.context.subtarget;
+    const addressSpace = 2 ** word * cpu.addressUnit;
     let changed = false;
     for (let i = 0; i < branches.length; i += 2) {
       const inst = branches.at(i) as Inst;
@@ -85,7 +87,8 @@ class Relaxer {
       const distance = this.addresses[target] - branches.at(i + 1);
       const { operands, bytes } = this.context.subtarget.info(fn.opcode(inst));
       // The part of a pseudo-instruction that branches may be its last.
-      if (distance - bytes >= operands[index].min && distance <= operands[index].max) continue;
+      const { min, max, align } = operands[index];
+      if ((distance - bytes >= min && distance <= max) || max - min + align >= addressSpace) continue;
 
       changed = true;
       if (fn.flags(inst) & Flag.Jumping)

@@ -19,7 +19,7 @@ export interface CompilerTarget {
   /** The bytes that one address names. With two, C still counts bytes, and its data takes every other word. */
   readonly addressUnit: number;
   readonly unalignedAccess: boolean;
-  /** A function starts at a multiple of the first of these that applies: the size of the shortest instruction. */
+  /** A function starts at a multiple of the first of these that applies: the spec's wish, or the shortest instruction's size. */
   readonly alignments: readonly { readonly bytes: number; readonly when: FeatureTest }[];
   readonly registers: readonly RegisterInfo[];
   readonly classes: readonly ClassInfo[];

@@ -106,6 +106,8 @@ export enum Op {
   VaArg,
   // result, thread-local symbol
   ThreadAddress,
+  // result, buffer; and the buffer alone
+  SetJump, LongJump,
 }
 
 /** A generic operation, or a target's instruction. */

@@ -9,6 +9,8 @@ export interface Platform {
   readonly bare: string;
   /** The same under an operating system, if the spec has system calls. */
   readonly hosted: string | undefined;
+  /** What a program with thread-local variables also needs, if the spec has a thread pointer. */
+  readonly threads: string | undefined;
   /** Whether a program has a way to end. */
   readonly exits: boolean;
   /** Addresses that the stack must keep clear of. */

@@ -93,7 +93,7 @@ export const SYSTEM_CALLS = [
   "read", "write", "readv", "writev", "openat", "close", "lseek", "fstat", "newfstatat", "unlinkat", "ioctl",
   "brk", "mmap", "munmap", "mprotect", "exit", "exit_group", "kill", "tgkill", "getpid", "gettid",
   "set_tid_address", "rt_sigaction", "rt_sigprocmask", "futex", "clock_gettime", "getrandom", "uname",
-  "llseek", "statx", "clock_gettime64", "set_thread_area",
+  "llseek", "statx", "clock_gettime64", "set_thread_area", "arch_prctl",
 ] as const;
 
 /** The numbers on which Linux's ports differ. */
@@ -101,6 +101,8 @@ export const SYSTEM_CALLS = [
 export const SYSTEM_CONSTANTS = [
   "ENOSYS", "ENAMETOOLONG", "ELOOP", "MAP_ANONYMOUS", "O_CREAT", "O_EXCL", "O_TRUNC", "O_APPEND", "O_DIRECTORY",
 ] as const;
+/** Has `arch_prctl` set the thread pointer, whose first word must be its own address. */
+export const ARCH_SET_FS = 0x1002;
 export type SystemCall = (typeof SYSTEM_CALLS)[number];
 
 export interface SystemCallConvention {

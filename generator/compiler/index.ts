@@ -110,7 +110,8 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
   };
 }
 
-function alignmentLines({ instructions, shortForms }: Model, names: Names): string[] {
+function alignmentLines(model: Model, names: Names): string[] {
+  const { instructions, shortForms, functionAlignment, features } = model;
   const all = [...instructions, ...shortForms]
     .flatMap(({ encoding, condition }) =>
       encoding
@@ -120,7 +121,11 @@ function alignmentLines({ instructions, shortForms }: Model, names: Names): stri
     .sort((a, b) => a.bytes - b.bytes || Number(a.mask - b.mask));
   const kept: typeof all = [];
   for (const each of all) if (!kept.some(({ mask }) => follows(mask, each.mask))) kept.push(each);
-  return kept.map(({ bytes, condition }) => `{ bytes: ${bytes}, when: ${names.test(condition)} },`);
+  const forSpeed = { requires: [], unless: features.slice(-1) };
+  const preferred = functionAlignment ? [{ bytes: functionAlignment, condition: forSpeed }] : [];
+  return [...preferred, ...kept].map(
+    ({ bytes, condition }) => `{ bytes: ${bytes}, when: ${names.test(condition)} },`,
+  );
 }
 
 /** The sign that every syntax has before an immediate that is no address and no part of one. */

@@ -93,6 +93,8 @@ function buildModel(spec: Spec, diagnostics: Diagnostics): Model {
     bigEndian,
     word: context.word,
     addressUnit: context.addressUnit,
+    functionAlignment:
+      spec.functionAlignment && Number(choiceOf(spec.functionAlignment.value, ["4", "8", "16", "32", "64"])),
     unalignedAccess: flagOf(spec.unalignedAccess?.value),
     codeAlignment: Math.min(4, ...encoded.map(({ encoding: { bytes } }) => bytes & -bytes)),
     features,

@@ -36,6 +36,7 @@ export interface Model extends Named {
   /** The bytes that one address names. */
   readonly addressUnit: number;
   readonly unalignedAccess: boolean;
+  readonly functionAlignment: number | undefined;
   /** Every instruction starts at a multiple of this many bytes, whatever the features. */
   readonly codeAlignment: number;
   /** The last is `size`, which every target has: it is on when optimising for size. */

@@ -22,6 +22,7 @@ export function platformModules(model: Model, diagnostics: Diagnostics): Generat
     `standIns: ${JSON.stringify(standInsFor(model))},`,
     ...text("bare", system.bare()),
     ...text("hosted", system.hosted()),
+    ...text("threads", system.threads()),
     `exits: ${system.exits},`,
     `ports: ${JSON.stringify(Object.values(model.execution.ports).filter((port) => port !== undefined))},`,
   ];

@@ -2,7 +2,7 @@
  * The part of the C runtime that depends on the spec, as LLVM IR: the entry, and the functions that
  * backend/runtime/source/runtime.h declares. The compiler makes it code, so a spec writes no assembly.
  */
-import type { SystemCall } from "../../backend/target/simulation.ts";
+import { ARCH_SET_FS, type SystemCall } from "../../backend/target/simulation.ts";
 import { bitsOf, typeName } from "../../backend/target/types.ts";
 import type { Model } from "../model/model.ts";
 
@@ -45,6 +45,33 @@ export class SystemCode {
       ],
       this.systemCall("brk", "ptr", "ptr %end") ?? "inttoptr i1 0 to ptr",
     );
+  }
+
+  /** A constructor that runs first, and makes the linked image of thread-local storage that of the one thread. */
+  threads(): string | undefined {
+    const { word, model } = this;
+    const register = model.execution.systemCalls?.threadPointer;
+    if (register === undefined) return undefined;
+    const pointer = "ptr @__thread_pointer";
+    const byRequest = this.systemCall("arch_prctl", word, `${word} ${ARCH_SET_FS}`, pointer);
+    const call =
+      byRequest ??
+      this.systemCall("set_thread_area", word, pointer) ??
+      `call void asm sideeffect "", "{${model.registers[register].name}}"(${pointer})`;
+    return [
+      "@__thread_pointer = extern_weak global i8",
+      "@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 0, ptr @start, ptr null }]",
+      ...definition("internal void @start()", [
+        `%unused = icmp eq ${pointer}, null`,
+        "br i1 %unused, label %done, label %set",
+        "set:",
+        ...(byRequest ? [`store ${pointer}, ${pointer}`] : []),
+        call,
+        "br label %done",
+        "done:",
+        "ret void",
+      ]),
+    ].join("\n");
   }
 
   /** The bytes above the stack pointer that a callee may overwrite. */

@@ -23,6 +23,7 @@ const SINGLE = [
   "pointerBits",
   "addressUnit",
   "unalignedAccess",
+  "functionAlignment",
   "elf",
   "assembly",
   "floats",

@@ -47,6 +47,7 @@ systemCalls:
   arguments: [r3..r8]
   result: r3
   failure: failed
+  threadPointer: r2
   sequence: "sc; bnu .+8; neg 3, 3"
   spoils: [r4..r12, cr0, ctr]
   constants: { O_DIRECTORY: 0o40000 }

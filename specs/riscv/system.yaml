@@ -11,6 +11,7 @@ systemCalls:
   number: a7
   arguments: [a0..a5]
   result: a0
+  threadPointer: tp
   calls:
     { ioctl: 29, unlinkat: 35, openat: 56, close: 57, lseek: 62, read: 63, write: 64, readv: 65, writev: 66,
       newfstatat: 79, fstat: 80, exit: 93, exit_group: 94, set_tid_address: 96, futex: 98, clock_gettime: 113,

@@ -7,6 +7,7 @@ defaults: { cpu: x86-64 }
 byteOrder: little
 pointerBits: 64
 unalignedAccess: true
+functionAlignment: 16
 
 features:
   popcnt: { description: Counting set bits }

@@ -40,10 +40,11 @@ systemCalls:
   number: rax
   arguments: [rdi, rsi, rdx, r10, r8, r9]
   result: rax
+  threadPointer: thread
   spoils: [rcx, r11]
   calls:
     { read: 0, write: 1, close: 3, lseek: 8, mmap: 9, mprotect: 10, munmap: 11, brk: 12, rt_sigaction: 13, rt_sigprocmask: 14,
-      ioctl: 16, readv: 19, writev: 20, getpid: 39, exit: 60, kill: 62, uname: 63, gettid: 186, futex: 202, set_tid_address: 218,
+      ioctl: 16, readv: 19, writev: 20, getpid: 39, exit: 60, kill: 62, uname: 63, arch_prctl: 158, gettid: 186, futex: 202, set_tid_address: 218,
       clock_gettime: 228, exit_group: 231, tgkill: 234, openat: 257, unlinkat: 263, getrandom: 318 }
 
 trace: { hidden: [open] }

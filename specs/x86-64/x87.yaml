@@ -45,3 +45,19 @@ examples:
   - { text: "fstps (%rax)",         bytes: d9 18,    before: { rax: 0x1000, st0: 0x3fffc000000000000000, st1: 5 }, after: { "mem32[0x1000]": 0x3fc00000, st0: 5, st1: 0 } }
   - { text: "fstpl (%rax)",         bytes: dd 18,    before: { rax: 0x1000, st0: 0x3fffc000000000000000 }, after: { "mem64[0x1000]": 0x3ff8000000000000, st0: 0 } }
   - { text: "fstpt (%rax)",         bytes: db 38,    before: { rax: 0x1000, st0: 0x3fffc000000000000000 }, after: { "mem64[0x1000]": 0xc000000000000000, "mem16[0x1008]": 0x3fff, st0: 0 } }
+---
+# For inline assembly only. They have no meaning here, so the simulator cannot run them.
+each:
+  - { name: f2xm1,   code: 0xf0 }
+  - { name: fyl2x,   code: 0xf1 }
+  - { name: fptan,   code: 0xf2 }
+  - { name: fpatan,  code: 0xf3 }
+  - { name: fxtract, code: 0xf4 }
+  - { name: fyl2xp1, code: 0xf9 }
+  - { name: fsincos, code: 0xfb }
+  - { name: frndint, code: 0xfc }
+  - { name: fscale,  code: 0xfd }
+  - { name: fsin,    code: 0xfe }
+  - { name: fcos,    code: 0xff }
+instructions:
+  $name: { syntax: $name, encoding: "11011001; op:8", op: $code, itinerary: divide }

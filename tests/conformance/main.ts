@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { Command } from "commander";
 import { installTools } from "../../scripts/tools.js";
-import { platformNamed, PLATFORMS } from "../support/platforms.ts";
+import { ALL_PLATFORMS, platformNamed, type Platform } from "../support/platforms.ts";
 import { smallCases } from "../support/programs.ts";
 import type { Level, Program } from "../support/toolchain.ts";
 import { HOME, inParallel } from "../support/tools.ts";
@@ -14,12 +14,14 @@ import { csmithProgram, torturePrograms } from "./suites.ts";
 const list = (text: string): string[] => text.split(",");
 const options = new Command("npm run conformance --")
   .option("--suites <names>", "of torture, csmith and cases", list, ["torture", "csmith"])
-  .option("--targets <names>", `of ${PLATFORMS.map(({ name }) => name).join(", ")}`, list, [
+  .option("--targets <names>", `of ${ALL_PLATFORMS.map(({ name }) => name).join(", ")}`, list, [
     "riscv32",
     "riscv64",
     "x86-64",
     "mips32",
     "ppc32",
+    "msp430",
+    "lc3",
   ])
   .option("--levels <levels>", "of O0, O1, O2, O3, Os and Oz", list, ["O0", "O2"])
   .option("--seeds <first-last>", "Csmith's seeds", "1-300")
@@ -37,11 +39,14 @@ const FAILURES = join(HOME, ".cache/conformance-failures.txt");
 const failures = new Set(existsSync(FAILURES) ? readFileSync(FAILURES, "utf8").split("\n") : []);
 
 /** Each program is made only if it is wanted. */
-async function candidates(suite: string): Promise<{ name: string; make(): Promise<Program> }[]> {
+async function candidates(
+  suite: string,
+  platform: Platform,
+): Promise<{ name: string; make(): Promise<Program> }[]> {
   if (suite === "csmith") {
     const [first, last = first] = (options.seeds as string).split("-").map(Number);
     const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);
-    return seeds.map((seed) => ({ name: `csmith-${seed}`, make: () => csmithProgram(seed) }));
+    return seeds.map((seed) => ({ name: `csmith-${seed}`, make: () => csmithProgram(seed, platform) }));
   }
   if (suite !== "torture" && suite !== "cases") throw new Error(`there is no suite ${suite}`);
   const programs = suite === "torture" ? await torturePrograms() : smallCases();
@@ -58,7 +63,7 @@ async function runSuite(suite: string, target: string, level: string): Promise<s
     warm: true,
   } as const;
   const label = (name: string): string => `${target} ${level} ${name}`;
-  const wanted = (await candidates(suite))
+  const wanted = (await candidates(suite, build.platform))
     .filter(({ name }) => options.filter.test(name) && (!options.failed || failures.has(label(name))))
     .filter((_, index) => index % options.every === 0);
   const counts = { passed: 0, failed: 0, excused: 0, refused: 0 };
@@ -74,14 +79,12 @@ async function runSuite(suite: string, target: string, level: string): Promise<s
   await inParallel(wanted, check, options.jobs);
   mkdirSync(dirname(FAILURES), { recursive: true });
   writeFileSync(FAILURES, [...failures].join("\n"));
-  return `${label(suite)}: ${counts.passed} pass, ${counts.failed} fail, ${counts.refused} need ppc_fp128, and ${counts.excused} more fail with llc too`;
+  return `${label(suite)}: ${counts.passed} pass, ${counts.failed} fail, ${counts.refused} ${build.platform.emulator ? "need ppc_fp128" : "do not fit"}, and ${counts.excused} more fail with llc too`;
 }
 
 installTools("conformance");
-const summaries: string[] = [];
 for (const suite of options.suites) {
   for (const target of options.targets) {
-    for (const level of options.levels) summaries.push(await runSuite(suite, target, level));
+    for (const level of options.levels) console.log(await runSuite(suite, target, level));
   }
 }
-console.log(summaries.join("\n"));

@@ -1,7 +1,8 @@
 /** Outside test suites, as programs. Each is made from its package, and kept in the cache. */
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { cached, versionOf, withFolder } from "../support/cache.ts";
+import type { Platform } from "../support/platforms.ts";
 import type { Program } from "../support/toolchain.ts";
 import { succeed, tool } from "../support/tools.ts";
 
@@ -32,10 +33,14 @@ export async function torturePrograms(): Promise<Program[]> {
     }));
 }
 
-export async function csmithProgram(seed: number): Promise<Program> {
-  // Csmith leaves a file in the folder that it runs in.
-  const source = await cached(`csmith-${seed}.c`, [versionOf(tool("csmith"))], (path) =>
-    withFolder((cwd) => succeed([tool("csmith"), "--seed", `${seed}`, "--output", path], { cwd })),
+export async function csmithProgram(seed: number, { emulator }: Platform): Promise<Program> {
+  const sizes = emulator ? [] : ["integer size = 2\npointer size = 2\n"];
+  // Csmith reads the sizes from a file in the folder that it runs in, or else writes this machine's there.
+  const source = await cached(`csmith-${seed}.c`, [versionOf(tool("csmith")), ...sizes], (path) =>
+    withFolder((cwd) => {
+      for (const text of sizes) writeFileSync(join(cwd, "platform.info"), text);
+      return succeed([tool("csmith"), "--seed", `${seed}`, "--output", path], { cwd });
+    }),
   );
   return {
     name: `csmith-${seed}`,

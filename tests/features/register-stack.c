@@ -10,7 +10,13 @@ __attribute__((noinline)) long double second_less_first(long double a, long doub
   return result;
 }
 
+__attribute__((noinline)) long double angle(long double y, long double x) {
+  __asm__("fpatan" : "+t"(x) : "u"(y) : "st(1)");
+  return x;
+}
+
 int main(void) {
+  if ((int)(angle(1, 1) * 4000) != 3141) return 2;
   for (int i = 0; i < 20; i++) {
     if (root(i * i) != i || second_less_first(10, i) != i - 10) return 1;
   }

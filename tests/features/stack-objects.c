@@ -29,6 +29,7 @@ __attribute__((noinline)) int below(char *outer) { return (char *)__builtin_fram
 int main(void) {
   volatile int count = 37;
   char local;
+  CHECK(((address)__builtin_alloca(count) | (address)__builtin_alloca(count)) % 16 == 0);
   CHECK(caller() != 0 && below(&local));
   return grow(count, 2, 3, 4, 5, 6, 7, 8, 9);
 }

@@ -1,10 +1,13 @@
 /** Files under .cache/: what outside tools made, kept by what it was made from, and scratch space. */
 import { createHash, randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { HOME } from "./tools.ts";
 
 const CACHE = join(HOME, ".cache");
+const MADE = join(CACHE, "made");
+
+export type Key = readonly (string | Uint8Array)[];
 
 /** Changes when the tool or package at `path` is replaced. */
 export function versionOf(path: string): string {
@@ -14,14 +17,15 @@ export function versionOf(path: string): string {
 /** The path of a file or folder called `name`, which `make` writes unless it did before for the same `key`. */
 export async function cached(
   name: string,
-  key: readonly (string | Uint8Array)[],
+  key: Key,
   make: (path: string) => Promise<unknown>,
 ): Promise<string> {
   const hash = createHash("sha256");
   for (const part of key) hash.update(`${part.length}:`).update(part);
-  const path = join(CACHE, "made", `${hash.digest("hex").slice(0, 16)}-${name}`);
+  // These paths go into other keys, so checkouts that link to one folder must agree on them.
+  mkdirSync(MADE, { recursive: true });
+  const path = join(realpathSync(MADE), `${hash.digest("hex").slice(0, 16)}-${name}`);
   if (existsSync(path)) return path;
-  mkdirSync(join(CACHE, "made"), { recursive: true });
   const partial = `${path}.${randomUUID()}`;
   try {
     await make(partial);

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { cached, versionOf } from "./cache.ts";
-import { succeed, tool, type Tool } from "./tools.ts";
+import { execute, HOME, ISAFORGE, succeed, tool, type Tool } from "./tools.ts";
 import { Archive } from "../../backend/linker/archive.ts";
 import { SectionFlag } from "../../backend/object/streamer.ts";
 
@@ -12,10 +12,13 @@ export interface Platform {
   readonly name: string;
   /** Its isaforge target. */
   readonly target: string;
-  readonly emulator: Tool;
+  /** Without one, programs are linked with our runtime and run in our simulator. */
+  readonly emulator?: Tool;
   readonly emulatorFlags?: readonly string[];
   /** Whether this machine runs its programs itself. */
   readonly native?: boolean;
+  /** If LLVM lacks this CPU, the platform whose IR it takes, and on which llc's build says what a program does. */
+  readonly standIn?: Platform;
   /** Every tool that building and running need. */
   readonly tools: readonly Tool[];
   clangFlags(): string[];
@@ -24,6 +27,21 @@ export interface Platform {
 }
 
 const COMMON_TOOLS: readonly Tool[] = ["clang", "llc", "llvm-mc", "lld", "riscv-ld"];
+
+const linkerCommands = new Map<string, Promise<string[]>>();
+
+/** What clang would run to link with these arguments. Asking once saves starting clang for each program. */
+async function linkAsClang(before: string[], objects: readonly string[], after: string[]): Promise<string[]> {
+  const question = [tool("clang"), "-###", ...before, "/dev/null", ...after];
+  const ask = async (): Promise<string[]> => {
+    const line = (await execute(question)).stderr.trim().split("\n").at(-1) ?? "";
+    const words = [...line.matchAll(/"(.*?)"/g)].map(([, word]) => word);
+    return words.toSpliced(words.indexOf("-o"), 2);
+  };
+  const command = linkerCommands.get(question.join()) ?? ask();
+  linkerCommands.set(question.join(), command);
+  return (await command).flatMap((word) => (word === "/dev/null" ? objects : word));
+}
 
 /** A static Linux program with glibc. */
 function glibc(name: string, ...flags: string[]): Platform {
@@ -34,9 +52,9 @@ function glibc(name: string, ...flags: string[]): Platform {
     emulator: "qemu-riscv64",
     tools: [...COMMON_TOOLS, "qemu-riscv64", "riscv64-glibc", "riscv64-libgcc"],
     clangFlags: () => [triple, "-march=rv64gc", "-mabi=lp64d", ...flags],
-    linkCommand: async (objects, linker) => {
+    linkCommand: (objects, linker) => {
       const path = tool(linker === "lld" ? "lld" : "riscv-ld");
-      return [tool("clang"), triple, "-static", `--ld-path=${path}`, ...objects, "-lm"];
+      return linkAsClang([triple, "-static", `--ld-path=${path}`], objects, ["-lm"]);
     },
   };
 }
@@ -87,12 +105,10 @@ function host(name: string, ...flags: string[]): Platform {
     native: true,
     tools: ["clang", "llc", "llvm-mc", "lld", "qemu-x86_64", "x86-gcc"],
     clangFlags: () => flags,
-    linkCommand: async (objects, linker) => [
-      ...(linker === "lld" ? [tool("clang"), `--ld-path=${tool("lld")}`] : [tool("x86-gcc")]),
-      ...(linker === "lld" || flags.includes("-fno-pic") ? ["-no-pie"] : []),
-      ...objects,
-      "-lm",
-    ],
+    linkCommand: async (objects, linker) =>
+      linker === "lld"
+        ? linkAsClang([`--ld-path=${tool("lld")}`, "-no-pie"], objects, ["-lm"])
+        : [tool("x86-gcc"), ...(flags.includes("-fno-pic") ? ["-no-pie"] : []), ...objects, "-lm"],
   };
 }
 
@@ -117,15 +133,10 @@ function bigEndian(name: string, cpu: "mips" | "powerpc", emulator: Tool, ...fla
     tools: ["clang", "llc", "llvm-mc", "lld", emulator, `${cpu}-glibc`, `${cpu}-libgcc`],
     clangFlags: () => [triple, "-fno-pic", ...flags],
     // Some of the C library's objects ask for an executable stack.
-    linkCommand: async (objects) => [
-      tool("clang"),
-      triple,
-      "-static",
-      `--ld-path=${tool("lld")}`,
-      "-Wl,-z,execstack",
-      ...objects,
-      cpu === "powerpc" ? await plainPowerPcLibm() : "-lm",
-    ],
+    linkCommand: async (objects) =>
+      linkAsClang([triple, "-static", `--ld-path=${tool("lld")}`, "-Wl,-z,execstack"], objects, [
+        cpu === "powerpc" ? await plainPowerPcLibm() : "-lm",
+      ]),
   };
 }
 
@@ -151,6 +162,19 @@ function plainPowerPcLibm(): Promise<string> {
   });
 }
 
+/** A CPU of 16 bits. */
+function simulated(name: string, standIn?: Platform): Platform {
+  const headers = join(HOME, "backend/runtime/include");
+  return {
+    name,
+    target: name,
+    standIn,
+    tools: ["clang", "llc"],
+    clangFlags: () => ["--target=msp430", "-fno-math-errno", "-nostdlibinc", `-isystem${headers}`],
+    linkCommand: async (objects) => [...ISAFORGE, "cc", "--target", name, ...objects],
+  };
+}
+
 /** The first two are the ones that every suite uses. */
 export const PLATFORMS: readonly Platform[] = [
   picolibc("riscv32", "rv32im", "ilp32"),
@@ -170,9 +194,17 @@ export const PLATFORMS: readonly Platform[] = [
 
 export const MAIN_PLATFORMS = PLATFORMS.slice(0, 2);
 
+/** With those that only the outside suites and the benchmark use. */
+export const ALL_PLATFORMS: readonly Platform[] = [
+  ...PLATFORMS,
+  picolibc("riscv32-compressed", "rv32imac", "ilp32"),
+  simulated("msp430"),
+  simulated("lc3", simulated("msp430")),
+];
+
 export function platformNamed(name: string): Platform {
-  const found = PLATFORMS.find((platform) => platform.name === name);
+  const found = ALL_PLATFORMS.find((platform) => platform.name === name);
   if (found === undefined)
-    throw new Error(`no platform ${name}; there are ${PLATFORMS.map((each) => each.name).join(", ")}`);
+    throw new Error(`no platform ${name}; there are ${ALL_PLATFORMS.map((each) => each.name).join(", ")}`);
   return found;
 }

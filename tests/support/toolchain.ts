@@ -1,19 +1,9 @@
 /** From C to a running program: clang's front end, then isaforge or llc, a linker, and QEMU. */
 import { readFileSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { cached, versionOf, withFolder } from "./cache.ts";
 import type { Linker, Platform } from "./platforms.ts";
-import {
-  CommandFailure,
-  execute,
-  HOME,
-  ISAFORGE,
-  succeed,
-  tool,
-  type Outcome,
-  type RunOptions,
-} from "./tools.ts";
+import { execute, ISAFORGE, succeed, tool, withLibrary, type Outcome, type RunOptions } from "./tools.ts";
 
 export type Backend = "isaforge" | "llc";
 /** As clang spells them. */
@@ -54,7 +44,7 @@ export async function toIr(
   if (source.endsWith(".ll")) return source;
   const command = [tool("clang"), ...platform.clangFlags(), level, ...flags, "-S", "-emit-llvm", source];
   const key = [versionOf(tool("clang")), ...command, readFileSync(source)];
-  const name = `${basename(source).replace(/\.\w+$/, "")}-${platform.name}${level}.ll`;
+  const name = `${basename(source).replace(/\.\w+$/, "")}-${(platform.standIn ?? platform).name}${level}.ll`;
   // For MIPS at -O0, a few torture programs come to gigabytes of IR. The limit counts blocks of 512 bytes.
   return cached(name, key, (path) =>
     succeed(["sh", "-c", 'ulimit -f 200000; exec "$@"', "sh", ...command, "-o", path]),
@@ -73,22 +63,6 @@ export function machineFlags(ir: string): string[] {
 
 function nearestLevel(level: Level): "0" | "s" | "2" {
   return level === "-O0" ? "0" : level === "-Os" || level === "-Oz" ? "s" : "2";
-}
-
-async function compileWarm(ir: string, level: Level, output: string): Promise<void> {
-  const { compileFile, Diagnostics } = createRequire(import.meta.url)(join(HOME, "dist/library.cjs"));
-  try {
-    writeFileSync(
-      output,
-      await compileFile(ir, { level: nearestLevel(level), verify: true }, new Diagnostics()),
-    );
-  } catch (error) {
-    throw new CommandFailure(["compile", ir], {
-      status: 1,
-      stdout: "",
-      stderr: `error: ${(error as Error).message}`,
-    });
-  }
 }
 
 /** The command that compiles an IR file into an object. */
@@ -111,7 +85,7 @@ export function compileCommand(backend: Backend, level: Level, ir: string, outpu
 /** Compiles an IR file, and returns the object's path: `output`, unless it is llc's and so in the cache. */
 export async function toObject(
   ir: string,
-  { backend, level, viaAssembly, warm }: Build,
+  { platform, backend, level, viaAssembly, warm }: Build,
   output: string,
 ): Promise<string> {
   if (backend === "llc") {
@@ -126,7 +100,11 @@ export async function toObject(
     ];
     await succeed([tool("llvm-mc"), "-filetype=obj", ...flags, `${output}.s`, "-o", output]);
   } else if (warm) {
-    await compileWarm(ir, level, output);
+    const options = { level: nearestLevel(level), verify: true, target: platform.standIn && platform.target };
+    writeFileSync(
+      output,
+      await withLibrary(({ compileFile }, diagnostics) => compileFile(ir, options, diagnostics)),
+    );
   } else {
     await succeed(compileCommand(backend, level, ir, output));
   }
@@ -151,13 +129,21 @@ export async function buildProgram(program: Program, build: Build, folder: strin
   return { executable, objects };
 }
 
-/** Runs under QEMU, unless this machine can run it and QEMU is given no option. It leaves no core file behind. */
-export function emulate(platform: Platform, args: readonly string[], options?: RunOptions): Promise<Outcome> {
+/**
+ * Runs under QEMU, unless this machine can run it and QEMU is given no option. It leaves no core file behind.
+ * `seconds` counts processor time, so that a busy machine gives the same outcome.
+ */
+export function emulate(
+  platform: Platform,
+  args: readonly string[],
+  { input, cwd, seconds = 150 }: RunOptions = {},
+): Promise<Outcome> {
   const emulator =
     platform.native && !args[0].startsWith("-")
       ? []
       : [tool(platform.emulator), ...(platform.emulatorFlags ?? [])];
-  return execute(["sh", "-c", 'ulimit -c 0; exec "$@"', "sh", ...emulator, ...args], options);
+  const limited = `ulimit -c 0; ulimit -t ${seconds}; exec "$@"`;
+  return execute(["sh", "-c", limited, "sh", ...emulator, ...args], { input, cwd, seconds: 150 + seconds });
 }
 
 export function buildAndRun(program: Program, build: Build): Promise<Outcome> {

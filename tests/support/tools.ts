@@ -1,7 +1,9 @@
 /** The outside tools of tools.json, and running programs. */
 import { spawn } from "node:child_process";
+import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import type * as Library from "../../cli/library.ts";
 import { findTool, packageOf } from "../../scripts/tools.js";
 import type tools from "./tools.json";
 
@@ -72,6 +74,22 @@ export async function succeed(command: readonly string[], options?: RunOptions):
   const outcome = await execute(command, options);
   if (outcome.status !== 0) throw new CommandFailure(command, outcome);
   return outcome.stdout;
+}
+
+/** Calls the built library in this process. What it throws becomes a `CommandFailure`. */
+export async function withLibrary<T>(
+  work: (library: typeof Library, diagnostics: Library.Diagnostics) => Promise<T>,
+): Promise<T> {
+  const library = createRequire(import.meta.url)(join(HOME, "dist/library.cjs"));
+  try {
+    return await work(library, new library.Diagnostics());
+  } catch (error) {
+    throw new CommandFailure(["isaforge"], {
+      status: 1,
+      stdout: "",
+      stderr: `error: ${(error as Error).message}`,
+    });
+  }
 }
 
 /** Maps `items`, working on at most `jobs` at once. */

@@ -152,6 +152,8 @@ export function readAlloca(reader: ValueReader): IrType {
       count = emit.resize(Op.ZExt, emit.pointer, countType.scalar, stack.pop());
     }
   }
+  // This is C's `alloca`, whose bytes must suit even a type with the `aligned` attribute.
+  if (count !== ONE && type.size === 1 && alignment === 8) alignment = 16;
   const size = isConstant(count) && reader.flow.current === 0 ? fn.literals.numberOf(count) * type.size : -1;
   if (size >= 0 && size <= MAX_TYPE_SIZE)
     stack.push(fn.literals.slot(fn.newSlot(Math.max(size, 1), alignment)));

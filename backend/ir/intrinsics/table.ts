@@ -55,6 +55,11 @@ const GENERAL_INTRINSICS: Intrinsics = {
   stackrestore: onScalars("vp", ({ emit }, saved) => emit.consume(Op.StackRestore, emit.pointer, saved)),
   va_start: onScalars("vp", ({ emit }, list) => emit.consume(Op.VaStart, emit.pointer, list)),
   va_copy: onScalars("vpp", ({ emit }, to, from) => emit.consumeBoth(Op.VaCopy, emit.pointer, to, from)),
+  "eh.sjlj.setjmp": onScalars("ip", ({ emit, result }, buffer) => {
+    emit.fn.callsReturnTwice = true;
+    return emit.resize(Op.ZExt, result.scalar, emit.pointer, emit.unary(Op.SetJump, emit.pointer, buffer));
+  }),
+  "eh.sjlj.longjmp": onScalars("vp", ({ emit }, buffer) => emit.consume(Op.LongJump, emit.pointer, buffer)),
   frameaddress: ofThisFrame(Op.FrameAddress),
   returnaddress: ofThisFrame(Op.ReturnAddress),
 

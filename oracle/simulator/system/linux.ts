@@ -3,7 +3,11 @@
  * calls use; structures and flags are those of Linux's generic ABI. Any other call gives ENOSYS.
  */
 import { fail } from "../../../backend/diagnostics.ts";
-import type { SystemCall, SystemCallConvention } from "../../../backend/target/simulation.ts";
+import {
+  ARCH_SET_FS,
+  type SystemCall,
+  type SystemCallConvention,
+} from "../../../backend/target/simulation.ts";
 import type { Cpu } from "../cpu.ts";
 import { Access, GUEST_LIMIT } from "../layout.ts";
 import { BROKEN_PIPE, fault, Stopped } from "../stop.ts";
@@ -122,6 +126,8 @@ export class Linux {
       this.put(address, 8, this.files.get(file).seek((high | 0) * 2 ** 32 + low, whence)),
     set_thread_area: (address) =>
       this.cpu.registers.write(this.convention.threadPointer ?? refuse(Errno.ENOSYS), BigInt(address)),
+    arch_prctl: (request, address) =>
+      request === ARCH_SET_FS ? this.handlers.set_thread_area(address) : refuse(Errno.EINVAL),
     unlinkat: (_, path) => this.files.unlink(this.pathAt(path)),
     ioctl: (file) => this.files.get(file) && refuse(Errno.ENOTTY),
     brk: (address) => this.heap.moveBreak(address),
