@@ -79,7 +79,7 @@ async function runSuite(suite: string, target: string, level: string): Promise<s
   await inParallel(wanted, check, options.jobs);
   mkdirSync(dirname(FAILURES), { recursive: true });
   writeFileSync(FAILURES, [...failures].join("\n"));
-  return `${label(suite)}: ${counts.passed} pass, ${counts.failed} fail, ${counts.refused} ${build.platform.emulator ? "need ppc_fp128" : "do not fit"}, and ${counts.excused} more fail with llc too`;
+  return `${label(suite)}: ${counts.passed} pass, ${counts.failed} fail, ${counts.refused} ${build.platform.simulated ? "do not fit" : "need ppc_fp128"}, and ${counts.excused} more fail with llc too`;
 }
 
 installTools("conformance");

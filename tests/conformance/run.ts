@@ -16,7 +16,7 @@ export async function attempt(program: Program, build: Build): Promise<Outcome> 
     return await withFolder(async (folder) => {
       const ir = await toIr(program.sources[0], platform, level, program.flags);
       const object = await toObject(ir, build, join(folder, "program.o"));
-      return (platform.emulator ? runOutside : runInside)(program, build, object, join(folder, "program"));
+      return (platform.simulated ? runInside : runOutside)(program, build, object, join(folder, "program"));
     });
   } catch (error) {
     if (!(error instanceof CommandFailure)) throw error;

@@ -33,8 +33,8 @@ export async function torturePrograms(): Promise<Program[]> {
     }));
 }
 
-export async function csmithProgram(seed: number, { emulator }: Platform): Promise<Program> {
-  const sizes = emulator ? [] : ["integer size = 2\npointer size = 2\n"];
+export async function csmithProgram(seed: number, { simulated }: Platform): Promise<Program> {
+  const sizes = simulated ? ["integer size = 2\npointer size = 2\n"] : [];
   // Csmith reads the sizes from a file in the folder that it runs in, or else writes this machine's there.
   const source = await cached(`csmith-${seed}.c`, [versionOf(tool("csmith")), ...sizes], (path) =>
     withFolder((cwd) => {
@@ -45,7 +45,8 @@ export async function csmithProgram(seed: number, { emulator }: Platform): Promi
   return {
     name: `csmith-${seed}`,
     sources: [source],
-    flags: ["-w", `-I${tool("csmith-headers")}`],
+    // Its headers have a way to print on the MSP430 that is for one simulator alone.
+    flags: ["-w", `-I${tool("csmith-headers")}`, ...(simulated ? ["-U__MSP430__"] : [])],
     seconds: 3,
   };
 }

@@ -12,8 +12,9 @@ export interface Platform {
   readonly name: string;
   /** Its isaforge target. */
   readonly target: string;
-  /** Without one, programs are linked with our runtime and run in our simulator. */
-  readonly emulator?: Tool;
+  readonly emulator: Tool;
+  /** Whether programs are linked with our runtime and run in our simulator instead. */
+  readonly simulated?: boolean;
   readonly emulatorFlags?: readonly string[];
   /** Whether this machine runs its programs itself. */
   readonly native?: boolean;
@@ -169,6 +170,8 @@ function simulated(name: string, standIn?: Platform): Platform {
     name,
     target: name,
     standIn,
+    emulator: "mspdebug",
+    simulated: true,
     tools: ["clang", "llc"],
     clangFlags: () => ["--target=msp430", "-fno-math-errno", "-nostdlibinc", `-isystem${headers}`],
     linkCommand: async (objects) => [...ISAFORGE, "cc", "--target", name, ...objects],
