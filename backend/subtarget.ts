@@ -10,7 +10,6 @@ import {
   type CompilerTarget,
   type InstructionInfo,
   type OperandInfo,
-  Trait,
 } from "./target/compiler.ts";
 import { passes } from "./target/features.ts";
 import { Plan, Way } from "./target/legalization.ts";
@@ -38,7 +37,6 @@ export class Subtarget implements Abilities {
   readonly intrinsics: ReadonlyMap<string, IntrinsicInfo>;
   private readonly vectorClass: number;
   readonly optimiseForSize: boolean;
-  /** A call may leave out more low bits of its target than instructions need. */
   readonly functionAlignment: number;
   private readonly instructions: InstructionInfo[];
   private readonly restingTypes: Type[];
@@ -56,12 +54,7 @@ export class Subtarget implements Abilities {
     this.word = target.word;
     this.wordBytes = bitsOf(target.word) / 8;
     this.optimiseForSize = has[target.sizeFeature] !== 0;
-    this.functionAlignment = Math.max(
-      target.alignments.find(({ when }) => passes(when, has))?.bytes ?? 1,
-      ...target.instructions
-        .filter(({ traits }) => traits & Trait.Calls)
-        .flatMap(({ operands }) => operands.map(({ align }) => align)),
-    );
+    this.functionAlignment = target.alignments.find(({ when }) => passes(when, has))?.bytes ?? 1;
     target.plan(this.plan, has);
     this.members = target.classes.map(({ registers }) => new Set(registers));
     this.zeros = target.classes.map(

@@ -12,6 +12,8 @@ const CACHE_SUFFIX = ".bytecode";
 const CACHED = /^(\.\/|@?ts-morph)/;
 /** Of a larger file, only the functions that the first run called are kept. */
 const MAX_WHOLE = 4 << 20;
+/** A multiple of eight, so that the bytecode is aligned and V8 need not copy it. */
+const STAMP_BYTES = 64;
 const loaded = new Map<string, { stamp: string; exports: unknown }>();
 
 /** Its exports. It runs again only if its file has been replaced. */
@@ -19,9 +21,9 @@ export function loadBundle<T>(path: string): T {
   const file = openSync(path, "r");
   try {
     const { size, ctimeMs } = fstatSync(file);
-    const stamp = `${size} ${ctimeMs}\n`;
+    const stamp = `${size} ${ctimeMs}`.padEnd(STAMP_BYTES);
     if (loaded.get(path)?.stamp !== stamp)
-      loaded.set(path, { stamp, exports: run(path, readFileSync(file, "utf8"), stamp) });
+      loaded.set(path, { stamp, exports: run(path, readFileSync(file).toString(), stamp) });
     return loaded.get(path)?.exports as T;
   } finally {
     closeSync(file);
@@ -38,10 +40,10 @@ function run(path: string, text: string, stamp: string): unknown {
     if (text.length < MAX_WHOLE) quietly(() => save(path, stamp, () => compileWhole(path, source)));
     else process.once("exit", () => quietly(() => save(path, stamp, () => script)));
   }
-  const outer = createRequire(path);
   const module = { exports: {} };
   const require = (name: string): unknown =>
-    CACHED.test(name) ? loadBundle(outer.resolve(name)) : outer(name);
+    process.getBuiltinModule(name) ??
+    (CACHED.test(name) ? loadBundle(createRequire(path).resolve(name)) : createRequire(path)(name));
   script.runInThisContext()(module, module.exports, require, dirname(path), path);
   return module.exports;
 }

@@ -86,6 +86,8 @@ export async function generateFiles(
     platform: "node",
     target: "node20",
     format: "cjs",
+    minifySyntax: true,
+    minifyWhitespace: true,
     logLevel: "silent",
     plugins: [fromMemory(files)],
   });

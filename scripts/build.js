@@ -32,6 +32,20 @@ const splitDynamicImports = {
   },
 };
 
+// Loading it costs 4 ms, and commander wants it only for a feature that we do not use.
+const deferChildProcess = {
+  name: "defer-child-process",
+  setup({ onResolve, onLoad }) {
+    const namespace = "deferred";
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      /[\\/]commander[\\/]/.test(importer) ? { path, namespace } : undefined,
+    );
+    onLoad({ filter: /./, namespace }, () => ({
+      contents: 'exports.spawn = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);',
+    }));
+  },
+};
+
 function bundle(entry, name) {
   if (bundles.has(name)) return;
   const options = {
@@ -44,7 +58,11 @@ function bundle(entry, name) {
     external: ["ts-morph", "esbuild", "z3-solver"],
     define: { "import.meta.dirname": "__dirname" },
     supported: { "dynamic-import": false },
-    plugins: [splitDynamicImports],
+    // Less to read and less bytecode to load. Names stay, for stack traces and profiles.
+    minifySyntax: true,
+    minifyWhitespace: true,
+    lineLimit: 500,
+    plugins: [splitDynamicImports, deferChildProcess],
   };
   // One command that does not build leaves the others usable.
   const built = build(options).then(

@@ -30,8 +30,9 @@ export class CodeEmitter {
   private readonly record = new MachineInstruction();
   /** By block: the label that branches go to, if any does. */
   private branchLabels = new Int32Array(0);
-  /** The labels that indirect jumps go to, with their blocks. */
-  private readonly takenLabels = new Map<SymbolId, Block>();
+  /** The labels that indirect jumps go to. */
+  private readonly takenLabels = new Set<SymbolId>();
+  private readonly takenByBlock = new Map<Block, SymbolId[]>();
 
   constructor(
     private readonly context: Context,
@@ -44,7 +45,7 @@ export class CodeEmitter {
 
   emit(global: Global): void {
     const { fn, streamer, context } = this;
-    const extraLabels = this.findLabels();
+    this.findLabels();
     streamer.comesFrom(global.span.start);
     streamer.section(context.data.sectionForCode(global));
     streamer.features(context.subtarget.has);
@@ -52,52 +53,62 @@ export class CodeEmitter {
     streamer.label(global.symbol);
     const frames = context.frame.described ? this.frames : undefined;
     frames?.start();
-    for (let i = 0; i < fn.layout.length; i++) {
-      const block = fn.layout.at(i);
-      if (this.branchLabels[block] !== NO_SYMBOL) streamer.label(this.branchLabels[block] as SymbolId);
-      if (extraLabels.size > 0) for (const label of extraLabels.get(block) ?? []) streamer.label(label);
-      frames?.enter(block);
-      for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) {
-        const marks = fn.flags(inst) & (Flag.Framing | Flag.InSlot);
-        if (marks === (Flag.Framing | Flag.InSlot)) frames?.pass(inst);
-        if (fn.opcode(inst) >= FIRST_TARGET_OPCODE) this.send(inst);
-        if (marks === Flag.Framing) frames?.pass(inst);
-      }
-    }
+    for (let i = 0; i < fn.layout.length; i++) this.sendBlock(fn.layout.at(i), frames);
     if (frames !== undefined) streamer.frame("endproc");
     streamer.endSymbol(global.symbol);
     context.data.emitTables(global, (label) => this.takenLabels.has(label));
   }
 
-  private findLabels(): Map<Block, SymbolId[]> {
-    const { fn, takenLabels } = this;
+  private findLabels(): void {
+    const { fn, takenLabels, takenByBlock } = this;
+    this.branchLabels = filled(this.branchLabels, fn.blockCount, NO_SYMBOL);
+    if (takenLabels.size > 0) {
+      takenLabels.clear();
+      takenByBlock.clear();
+    }
+    for (let b = 0; b < fn.layout.length; b++) this.labelTargets(fn.layout.at(b));
+    // A block's address may be taken although nothing jumps to it, or although it cannot be reached at all.
+    for (let b = 0; b < fn.layout.length; b++) this.take(fn.label(fn.layout.at(b)), fn.layout.at(b));
+    for (let block = ENTRY; block < fn.blockCount; block++) this.take(fn.label(block), ENTRY);
+  }
+
+  private labelTargets(block: Block): void {
+    const { fn, branchLabels } = this;
     const { module, subtarget } = this.context;
-    const labels = (this.branchLabels = filled(this.branchLabels, fn.blockCount, NO_SYMBOL));
-    takenLabels.clear();
-    const live = new Set<Block>();
-    for (let b = 0; b < fn.layout.length; b++) {
-      if (fn.label(fn.layout.at(b)) !== NO_LABEL) live.add(fn.layout.at(b));
-      for (let inst = fn.last(fn.layout.at(b)); inst !== NO_INST; inst = fn.previous(inst)) {
-        const opcode = fn.opcode(inst);
-        if (opcode >= FIRST_TARGET_OPCODE && (subtarget.info(opcode).traits & Trait.Branches) === 0) continue;
-        for (let i = 0; i < fn.operandCount(inst); i++) {
-          if (!isBlock(fn.operand(inst, i))) continue;
-          const target = blockOf(fn.operand(inst, i));
-          if (opcode === Op.JumpIndirect)
-            takenLabels.set(fn.literals.symbolOf(fn.operand(inst, i + 1)), target);
-          else if (labels[target] === NO_SYMBOL) labels[target] = module.symbols.newLabel();
-        }
+    for (let inst = fn.last(block); inst !== NO_INST; inst = fn.previous(inst)) {
+      const opcode = fn.opcode(inst);
+      if (opcode >= FIRST_TARGET_OPCODE && (subtarget.info(opcode).traits & Trait.Branches) === 0) continue;
+      for (let i = 0; i < fn.operandCount(inst); i++) {
+        if (!isBlock(fn.operand(inst, i))) continue;
+        const target = blockOf(fn.operand(inst, i));
+        if (opcode === Op.JumpIndirect) this.take(fn.literals.symbolOf(fn.operand(inst, i + 1)), target);
+        else if (branchLabels[target] === NO_SYMBOL) branchLabels[target] = module.symbols.newLabel();
       }
     }
-    // A block's address may be taken although nothing jumps to it, or although it cannot be reached at all.
-    for (let block = ENTRY; block < fn.blockCount; block++) {
-      const label = fn.label(block);
-      if (label !== NO_LABEL && !takenLabels.has(label))
-        takenLabels.set(label, live.has(block) ? block : ENTRY);
+  }
+
+  /** Puts a label at `block`, unless it has a place already. */
+  private take(label: SymbolId, block: Block): void {
+    if (label === NO_LABEL || this.takenLabels.has(label)) return;
+    this.takenLabels.add(label);
+    if (!this.takenByBlock.get(block)?.push(label)) this.takenByBlock.set(block, [label]);
+  }
+
+  private sendBlock(block: Block, frames: FrameEmitter | undefined): void {
+    const { fn, streamer } = this;
+    if (this.branchLabels[block] !== NO_SYMBOL) streamer.label(this.branchLabels[block] as SymbolId);
+    if (this.takenByBlock.size > 0) this.sendTakenLabels(block);
+    frames?.enter(block);
+    for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) {
+      const marks = fn.flags(inst) & (Flag.Framing | Flag.InSlot);
+      if (marks === (Flag.Framing | Flag.InSlot)) frames?.pass(inst);
+      if (fn.opcode(inst) >= FIRST_TARGET_OPCODE) this.send(inst);
+      if (marks === Flag.Framing) frames?.pass(inst);
     }
-    const byBlock = new Map<Block, SymbolId[]>();
-    for (const [label, block] of takenLabels) byBlock.set(block, [...(byBlock.get(block) ?? []), label]);
-    return byBlock;
+  }
+
+  private sendTakenLabels(block: Block): void {
+    for (const label of this.takenByBlock.get(block) ?? []) this.streamer.label(label);
   }
 
   private send(inst: Inst): void {

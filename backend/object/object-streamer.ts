@@ -16,6 +16,7 @@ import { Encoder } from "./encoder.ts";
 import { encode, Expansions, type ExpansionHost } from "./forms.ts";
 import { MAX_OBJECT_BYTES } from "./limits.ts";
 import { writeObject } from "./object-file.ts";
+import { NO_ROW, RecentEncodings } from "./recent-encodings.ts";
 import { extentOf } from "./relocate.ts";
 import { Section } from "./section.ts";
 import { MachineInstruction, TEXT, type SectionHeading, type Streamer } from "./streamer.ts";
@@ -48,6 +49,7 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   private readonly expansions: Expansions;
   private readonly shorter = new MachineInstruction();
   private readonly encoder: Encoder;
+  private readonly recent = new RecentEncodings();
   private readonly stretches = new Stretches(this);
   private reserved = 0;
   private relaxed = false;
@@ -164,10 +166,20 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
   }
 
   instruction(instruction: MachineInstruction): void {
-    const { forms, bigEndian } = this.code;
-    let form = forms[instruction.opcode - FIRST_TARGET_OPCODE];
-    const branches = form.relative >= 0 && instruction.symbols[form.relative] !== NO_SYMBOL;
+    const form = this.code.forms[instruction.opcode - FIRST_TARGET_OPCODE];
     if (form.bytes === 0) return form.expand?.(instruction, this.expansions);
+    const { data, holdsZeros, patchedUpTo } = this.current;
+    const start = data.length;
+    const isOrdinary = !holdsZeros && start >= patchedUpTo;
+    const row = isOrdinary ? this.recent.claim(instruction, form.operands.length, this.featureSet) : NO_ROW;
+    if (row !== NO_ROW && this.recent.repeat(row, data)) return;
+    this.encodeAnew(form, instruction);
+    if (row !== NO_ROW) this.recent.remember(row, data, start);
+  }
+
+  private encodeAnew(form: Form, instruction: MachineInstruction): void {
+    const { forms, bigEndian } = this.code;
+    const branches = form.relative >= 0 && instruction.symbols[form.relative] !== NO_SYMBOL;
     if (branches && form.expand !== undefined) {
       // A short branch that is written out may still have to grow, so it goes back to its instruction.
       this.writtenShort = true;
@@ -298,7 +310,8 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
     for (let i = 0; i < form.operands.length; i++) {
       const symbol = instruction.symbols[i] as SymbolId;
       if (symbol === NO_SYMBOL || form.operands[i].members !== undefined) continue;
-      const [holder, position] = [encoder.holders[i], encoder.positions[i]];
+      const holder = encoder.holders[i];
+      const position = encoder.positions[i];
       const relocation = this.relocationOf(holder, position, instruction.operators[i]);
       const { relaxation } = this.code.elf;
       this.reliesOnLayout ||= relocation === relaxation?.marks && this.enabled[relaxation.feature] === 0;

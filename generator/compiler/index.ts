@@ -16,6 +16,7 @@ import { itinerariesModule } from "./emit-itineraries.ts";
 import { legalizationModule } from "./emit-legalization.ts";
 import { registersModule } from "./emit-registers.ts";
 import { selectorModule } from "./emit-selector.ts";
+import { keepsNext } from "./properties.ts";
 import { importsFor, Names, textOf, typeCode } from "./names.ts";
 import { Planner } from "./plan.ts";
 import { propertiesOf } from "./properties.ts";
@@ -123,8 +124,14 @@ function alignmentLines(model: Model, names: Names): string[] {
   for (const each of all) if (!kept.some(({ mask }) => follows(mask, each.mask))) kept.push(each);
   const forSpeed = { requires: [], unless: features.slice(-1) };
   const preferred = functionAlignment ? [{ bytes: functionAlignment, condition: forSpeed }] : [];
+  // A call may leave out more low bits of its target than instructions need.
+  const forCalls = instructions
+    .filter(({ effects }) => effects?.some(keepsNext))
+    .flatMap(({ operands }) =>
+      operands.map((each) => (each.kind === "immediate" ? Number(each.immediate.align) : 1)),
+    );
   return [...preferred, ...kept].map(
-    ({ bytes, condition }) => `{ bytes: ${bytes}, when: ${names.test(condition)} },`,
+    ({ bytes, condition }) => `{ bytes: ${Math.max(bytes, ...forCalls)}, when: ${names.test(condition)} },`,
   );
 }
 

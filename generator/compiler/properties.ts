@@ -74,9 +74,12 @@ function compute(instruction: Instruction, model: Model): Properties {
   };
 }
 
+/** Whether it keeps the address of the next instruction, as a call does. */
+export function keepsNext(effect: Effect): boolean {
+  return (effect.kind === "write" || effect.kind === "store") && effect.value.kind === "next";
+}
+
 function jumpTraitsOf({ effects = [] }: Instruction, { abis }: Model): number {
-  const keepsNext = (effect: Effect): boolean =>
-    (effect.kind === "write" || effect.kind === "store") && effect.value.kind === "next";
   if (effects.some(keepsNext)) return Trait.Calls;
   const jumps = effects.filter((effect) => effect.kind === "jump");
   const isLink = (node: Expression): boolean => {
