@@ -34,9 +34,8 @@ describe.each(Object.keys(SOURCES))("%s", (name) => {
       expect(await runText(ir, await shipped(platform.target), platform)).toMatchObject({ status: 0 });
     });
 
-    // It has a `va_arg`, which these two leave to front ends.
-    test.skipIf(["x86-64", "ppc32"].includes(name))("conventions that clang does not use", async () => {
-      const ir = (await preambleFor(platform)) + readFileSync(feature("conventions.ll"), "utf8");
+    test.each(["conventions.ll", "va-arg.ll"])("%s, which clang does not write", async (file) => {
+      const ir = (await preambleFor(platform)) + readFileSync(feature(file), "utf8");
       expect(await runText(ir, await shipped(platform.target), platform)).toMatchObject({ status: 0 });
     });
   });

@@ -330,6 +330,8 @@ export class Scanner {
     }
     this.finish(Token.Word, end);
     if (text[start] === Char.Dot && this.spelling() === "...") this.token = Token.Ellipsis;
+    else if (this.byteAt(start + 1) === Char.Zero && /^[us]0x[\da-fA-F]+$/.test(this.spelling()))
+      this.token = Token.Hexadecimal;
   }
 
   private scanNumber(start: number): void {

@@ -9,6 +9,8 @@ export enum Token {
   Integer, IntegerType, Metadata, AttributeGroup,
   /** An integer of more than nine digits. */
   LongInteger,
+  /** An integer that starts `u0x` or `s0x`. */
+  Hexadecimal,
   Float, String, Bytes, NamedMetadata, Summary,
   /** All the `, !name !0` that end a line. */
   Attachments,

@@ -154,10 +154,9 @@ export class ValueReader {
     const { token } = scanner;
     if (token === Token.Float && type.form === Form.Float)
       return emit.wide(type.scalar, floatBits(scanner, type));
-    if ((token === Token.LongInteger || token === Token.Word) && type.form === Form.Integer) {
+    if ((token === Token.LongInteger || token === Token.Hexadecimal) && type.form === Form.Integer) {
       if (scanner.end - scanner.start > 2000) scanner.fail("this number is too long");
-      const value = token === Token.Word ? hexadecimal(scanner.spelling()) : BigInt(scanner.spelling());
-      if (value !== undefined) return emit.wide(type.scalar, value);
+      return emit.wide(type.scalar, (token === Token.Hexadecimal ? hexadecimal : BigInt)(scanner.spelling()));
     }
     if (type === this.types.boolean && (token === Token.true || token === Token.false)) {
       return token === Token.true ? ONE : ZERO;
@@ -199,8 +198,7 @@ export class ValueReader {
 }
 
 /** `u0x` and its digits; or `s0x`, whose highest set bit LLVM takes for the sign. */
-function hexadecimal(text: string): bigint | undefined {
-  if (!/^[us]0x[\da-fA-F]+$/.test(text)) return undefined;
+function hexadecimal(text: string): bigint {
   const value = BigInt(text.slice(1));
   return text[0] === "s" ? BigInt.asIntN(value.toString(2).length, value) : value;
 }

@@ -14,10 +14,10 @@
  * Afterwards each slot's `offset` is from the stack pointer before the call.
  */
 import { Analysis } from "../analysis/flow.ts";
-import type { Context, FrameChange } from "../context.ts";
+import { PROBE_BYTES, type Context, type FrameChange } from "../context.ts";
 import type { Pass } from "../pass.ts";
 import { alignUp } from "../legalize/convention.ts";
-import { framingFlag } from "../mir/flags.ts";
+import { Flag, framingFlag } from "../mir/flags.ts";
 import { Queries } from "../mir/queries.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import {
@@ -232,6 +232,10 @@ class FrameBuilder {
     if (chaining) cursor.addStep(chaining.step, [pointer, pointer, fn.literals.integer(word, -to), pointer]);
     else this.add(abi.stackPointer, abi.stackPointer, from - to);
     this.describe(...this.lowered(to));
+    for (let depth = from + PROBE_BYTES; context.frame.probed && depth <= to; depth += PROBE_BYTES) {
+      const page = fn.literals.slot(ABOVE_STACK_POINTER, to - depth);
+      fn.setFlags(cursor.perform(Op.Store, word, pointer, page), Flag.Volatile);
+    }
     if (chaining || !abi.backChain) return;
     this.add(abi.scratch, abi.stackPointer, to);
     cursor.perform(Op.Store, word, scratch, fn.literals.slot(ABOVE_STACK_POINTER));

@@ -2,7 +2,7 @@
  * Orders rules: by what they cost less what they cover, then the more specific first, then written before
  * derived, and derived ones by size and spec order. Written patterns must not depend on their own order.
  */
-import type { Diagnostics } from "../../backend/diagnostics.ts";
+import type { Diagnostics, Span } from "../../backend/diagnostics.ts";
 import {
   isCommutative,
   isComparingBranch,
@@ -62,15 +62,28 @@ function specificityOf({ origin, shape, guard, condition }: Rule): number {
   );
 }
 
+/** Rules are compared in pairs, so what is known of one alone is worked out once. */
+function remembered<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+  const known = new WeakMap<K, V>();
+  return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as V);
+}
+
+const scoreOf = remembered((rule: Rule) => ({
+  cost: costOf(rule) - coverageOf(rule),
+  specificity: specificityOf(rule),
+}));
+const variantsOf = remembered(({ shape }: Rule) => commutations(shape));
+
 function compare(a: Rule, b: Rule): number {
-  return costOf(a) - coverageOf(a) - (costOf(b) - coverageOf(b)) || specificityOf(b) - specificityOf(a);
+  const [first, second] = [scoreOf(a), scoreOf(b)];
+  return first.cost - second.cost || second.specificity - first.specificity;
 }
 
 export function rankRules(rules: readonly Rule[]): Rule[] {
   const bytesOf = ({ origin, steps }: Rule): number =>
     origin === "written" ? 0 : steps.reduce((sum, { instruction }) => sum + instruction.bytes, 0);
   const byOperation = new Map<Op, Rule[]>();
-  for (const rule of rules) byOperation.set(rule.shape.op, [...(byOperation.get(rule.shape.op) ?? []), rule]);
+  for (const rule of rules) addTo(byOperation, rule.shape.op, rule);
   return [...byOperation.keys()]
     .sort((a, b) => a - b)
     .flatMap(
@@ -121,29 +134,57 @@ export function commutations(shape: Operation): Operation[] {
 
 /** Drops the derived rules that an earlier one always beats. */
 export function withoutShadowed(ranked: readonly Rule[]): Rule[] {
-  let first = 0;
-  return ranked.filter((rule, index) => {
-    if (!sameOperation(ranked[first].shape, rule.shape)) first = index;
-    return rule.origin === "written" || !ranked.slice(first, index).some((rival) => subsumes(rival, rule));
+  const earlier = new Rivals();
+  return ranked.filter((rule) => {
+    const kept = rule.origin === "written" || !earlier.of(rule).some((rival) => subsumes(rival, rule));
+    earlier.add(rule);
+    return kept;
   });
 }
 
+function addTo<K>(groups: Map<K, Rule[]>, key: K, rule: Rule): void {
+  if (groups.get(key)?.push(rule) === undefined) groups.set(key, [rule]);
+}
+
+/** Rules by their operation and by the number that it takes, if they name one. Those that differ there never meet. */
+class Rivals {
+  private readonly groups = new Map<string, Rule[]>();
+
+  add(rule: Rule): void {
+    const [operation, number] = keysOf(rule);
+    for (const key of [operation, `${operation} ${number}`]) addTo(this.groups, key, rule);
+  }
+
+  of(rule: Rule): readonly Rule[] {
+    const [operation, number] = keysOf(rule);
+    const group = (key: string): Rule[] => this.groups.get(key) ?? [];
+    return number === undefined
+      ? group(operation)
+      : [...group(`${operation} undefined`), ...group(`${operation} ${number}`)];
+  }
+}
+
+function keysOf(rule: Rule): [operation: string, number: bigint | undefined] {
+  const [{ op, type, source, inputs }] = variantsOf(rule);
+  const number = inputs.at(isIntrinsic(op) ? 0 : -1);
+  return [`${op} ${type} ${source}`, number?.kind === "literal" ? number.value : undefined];
+}
+
 export function checkWritten(ranked: readonly Rule[], diagnostics: Diagnostics): void {
-  const own = ranked.filter(({ origin, inherited }) => origin === "written" && !inherited);
-  const shadows = new Map<Rule, Rule | undefined>();
-  for (const rule of own) {
-    const rivals = ranked
-      .slice(0, ranked.indexOf(rule))
-      .filter(({ shape, span }) => sameOperation(shape, rule.shape) && span !== rule.span);
+  const earlier = new Rivals();
+  const shadows = new Map<Rule, Rule>();
+  const firing = new Set<Span>();
+  for (const rule of ranked) {
+    const isOwn = rule.origin === "written" && !rule.inherited;
+    const rivals = isOwn ? earlier.of(rule).filter(({ span }) => span !== rule.span) : [];
+    earlier.add(rule);
     const tie = rivals.find(
       (rival) => rival.origin === "written" && compare(rival, rule) === 0 && overlap(rival, rule),
     );
-    if (tie === undefined)
-      shadows.set(
-        rule,
-        rivals.find((rival) => subsumes(rival, rule)),
-      );
-    else {
+    const shadow = tie ? undefined : rivals.find((rival) => subsumes(rival, rule));
+    if (shadow !== undefined) shadows.set(rule, shadow);
+    else if (isOwn) firing.add(rule.span);
+    if (tie !== undefined) {
       diagnostics.error(rule.span, "this pattern ties with another: both can match, at the same cost", {
         notes: [{ span: tie.span, text: "the other pattern" }],
         fix: "remove one, or set them apart with 'if', 'requires' or 'unless'",
@@ -151,8 +192,7 @@ export function checkWritten(ranked: readonly Rule[], diagnostics: Diagnostics):
     }
   }
   for (const [rule, shadow] of shadows) {
-    if (shadow === undefined || own.some((variant) => variant.span === rule.span && !shadows.get(variant)))
-      continue;
+    if (firing.has(rule.span)) continue;
     diagnostics.error(
       rule.span,
       "this pattern can never fire: a rule that costs no more always matches first",
@@ -180,8 +220,8 @@ function subsumes(general: Rule, specific: Rule): boolean {
   if (!follows(maskOf(general.condition), maskOf(specific.condition))) return false;
   if (general.guard && (!specific.guard || showExpression(general.guard) !== showExpression(specific.guard)))
     return false;
-  return commutations(specific.shape).every((shape) =>
-    commutations(general.shape).some((wider) => covers(wider, shape, new Map())),
+  return variantsOf(specific).every((shape) =>
+    variantsOf(general).some((wider) => covers(wider, shape, new Map())),
   );
 }
 
@@ -212,8 +252,8 @@ function covers(general: Shape, specific: Shape, bound: Map<string, Shape>): boo
 /** Whether some code is found that both rules match. */
 function overlap(a: Rule, b: Rule): boolean {
   if (!isPossible(maskOf(a.condition) | maskOf(b.condition))) return false;
-  return commutations(a.shape).some((first) =>
-    commutations(b.shape).some((second) => {
+  return variantsOf(a).some((first) =>
+    variantsOf(b).some((second) => {
       const places: (readonly [Shape, Shape])[] = [];
       return (
         align(first, second, places) &&
@@ -228,6 +268,7 @@ function align(a: Shape, b: Shape, places: (readonly [Shape, Shape])[]): boolean
   if (a.kind === "operation" && b.kind === "operation") {
     return sameOperation(a, b) && a.inputs.every((input, index) => align(input, b.inputs[index], places));
   }
+  if (a.kind === "literal" && b.kind === "literal") return a.value === b.value;
   if (a.kind !== "register" && b.kind !== "register" && (a.kind === "operation" || b.kind === "operation"))
     return false;
   if (a.kind === "operation") for (const part of partsOf(a)) places.push([part, b]);

@@ -17,8 +17,8 @@ define internal { i8, double, i64, i16, i128 } @many(i64 %n, <3 x i32> %lanes) n
 }
 
 define internal i64 @third(i32 %named, ...) noinline #0 {
-  %list = alloca ptr
-  %again = alloca ptr
+  %list = alloca [3 x i64], align 8
+  %again = alloca [3 x i64], align 8
   call void @llvm.va_start.p0(ptr %list)
   %first = va_arg ptr %list, i32
   call void @llvm.va_copy.p0(ptr %again, ptr %list)
