@@ -45,7 +45,7 @@ export async function profile(
   return { functions, executed, output: run.stdout };
 }
 
-async function functionsOf(files: readonly string[]): Promise<FunctionProfile[]> {
+export async function functionsOf(files: readonly string[]): Promise<FunctionProfile[]> {
   const listing = await succeed([tool("llvm-nm"), "--print-size", "--radix=d", ...files]);
   return [...listing.matchAll(/^(\d+) (\d+) [tTW] (.+)$/gm)]
     .map(([, address, bytes, name]) => ({

@@ -278,10 +278,17 @@ export class Control {
     return { header, types, values, phis };
   }
 
+  /** Goes on in a loop while `condition` holds, and returns the block for when it does not. */
+  continueIf(condition: Operand): Block {
+    const [body, exit] = [this.to.newBlock(), this.to.newBlock()];
+    this.branchIf(condition, body, exit, 0);
+    this.to.moveToEnd(body);
+    return exit;
+  }
+
   /** Repeats the loop with `next` while `condition` holds, and goes on after it. */
-  closeLoop(loop: Loop, next: readonly Operand[], condition: Operand): void {
+  closeLoop(loop: Loop, next: readonly Operand[], condition: Operand, exit = this.to.newBlock()): void {
     const { to } = this;
-    const exit = to.newBlock();
     this.branchIf(condition, loop.header, exit, 0);
     const parts = new IntList<Operand>();
     loop.types.forEach((type, index) => to.split(type, next[index], parts));

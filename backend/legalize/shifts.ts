@@ -1,5 +1,5 @@
 /** Shifts on a CPU that has no shift by a register: by a constant where it has that, and otherwise a bit at a time. */
-import { isConstant, ONE, ZERO, type Operand } from "../mir/operand.ts";
+import { isConstant, ONE, small, ZERO, type Operand } from "../mir/operand.ts";
 import { BY_CONSTANT, BY_ONE, Extension } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
 import { I16, I8, NO_TYPE, type Type } from "../target/types.ts";
@@ -7,20 +7,21 @@ import type { Builder } from "./builder.ts";
 
 export function shiftInSteps(to: Builder, op: Op, type: Type, value: Operand, amount: Operand): Operand {
   const { subtarget, control } = to;
-  const step = (bits: Operand): Operand =>
-    subtarget.hasRule(op, type, BY_ONE)
-      ? to.emit(op, type, NO_TYPE, bits, ONE)
+  const step = (by: Op, bits: Operand): Operand =>
+    subtarget.hasRule(by, type, BY_ONE)
+      ? to.emit(by, type, NO_TYPE, bits, ONE)
       : to.binary(Op.Add, type, bits, bits);
   if (!isConstant(amount)) {
-    const loop = control.openLoop([type, type], [value, amount]);
-    const [bits, left] = loop.values;
     // An oversized amount may give anything, but must not take for ever.
-    const fewer = to.binary(Op.And, type, to.binary(Op.Sub, type, left, ONE), to.integer(type, type - 1));
-    control.closeLoop(loop, [step(bits), fewer], to.deferComparison(Op.Ne, type, left, ZERO));
+    const loop = control.openLoop([type, type], [value, to.binary(Op.And, type, amount, small(type - 1))]);
+    const [bits, left] = loop.values;
+    const exit = control.continueIf(to.deferComparison(Op.Ne, type, left, ZERO));
+    control.closeLoop(loop, [step(op, bits), to.binary(Op.Sub, type, left, ONE)], ONE, exit);
     return bits;
   }
   if (subtarget.hasRule(op, type, BY_CONSTANT)) return to.emit(op, type, NO_TYPE, value, amount);
-  let left = to.literals.numberOf(amount);
+  const total = to.literals.numberOf(amount);
+  let left = total;
   if (type === I16 && left >= 8 && subtarget.hasRule(Op.Bswap, type)) {
     const swap = (bits: Operand): Operand => to.unary(Op.Bswap, type, bits);
     const extension = op === Op.AShr ? Extension.Sign : Extension.Zero;
@@ -29,7 +30,10 @@ export function shiftInSteps(to: Builder, op: Op, type: Type, value: Operand, am
         ? swap(to.extend(extension, type, I8, value))
         : to.extend(extension, type, I8, swap(value));
     left -= 8;
+    if (op === Op.AShr && left === 7) return to.extend(extension, type, I8, swap(value));
   }
-  for (; left > 0; left--) value = step(value);
+  // Once the top bit is clear, the shift that copies it does as well, and seldom costs more.
+  const later = op === Op.LShr && subtarget.hasRule(Op.AShr, type, BY_ONE) ? Op.AShr : op;
+  for (; left > 0; left--) value = step(left === total ? op : later, value);
   return value;
 }

@@ -77,8 +77,7 @@ class Relaxer {
   /** Returns whether anything changed. */
   private lengthen(): boolean {
     const { fn, branches } = this;
-    const { word, target: cpu } = this.context.subtarget;
-    const addressSpace = 2 ** word * cpu.addressUnit;
+    const addressSpace = 2 ** this.context.subtarget.word;
     let changed = false;
     for (let i = 0; i < branches.length; i += 2) {
       const inst = branches.at(i) as Inst;

@@ -119,8 +119,13 @@ export class AddressMatcher implements Address {
   }
 
   private definition(term: Operand, op: Op): Inst {
-    const inst = this.selection.absorbShared(term, op, this.context.subtarget.word, NO_TYPE);
-    return inst === NO_INST || isRegister(this.context.fn.operand(inst, 1)) ? NO_INST : inst;
+    const { fn, subtarget } = this.context;
+    const inst = this.selection.absorbShared(term, op, subtarget.word, NO_TYPE);
+    if (inst === NO_INST || !isRegister(fn.operand(inst, 1))) return inst;
+    // The stack pointer may have moved since, unless this is the place of an argument.
+    return op === Op.Add && fn.parent(inst) === this.selection.block && !this.context.frame.dynamic
+      ? inst
+      : NO_INST;
   }
 
   private absorbSymbol(): void {

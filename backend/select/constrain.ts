@@ -140,13 +140,23 @@ class Constrainer {
       if (fixed !== NO_REGISTER) this.constrainFixed(inst, i, operands[i]);
       else if (i < resultCount) {
         if (isValue(operand)) fn.setClass(valueOf(operand), registerClass, subtarget.storedType(type));
-        if (tiedTo >= 0)
-          fn.setOperand(inst, tiedTo, this.copyBefore(inst, fn.operand(inst, tiedTo), registerClass, type));
+        if (tiedTo >= 0) this.copyTied(inst, operands, i);
       } else if (i !== base || !isSlot(operand) || !isSmall(fn.operand(inst, offset))) {
         const needed = i === base && isSymbol(operand) ? this.absorbLowPart(inst, operand, offset) : operand;
         fn.setOperand(inst, i, this.inClass(inst, needed, registerClass, type));
       }
     }
+  }
+
+  /** An instruction that also reads its tied input elsewhere reads the copy, so that the original may end there. */
+  private copyTied(inst: Inst, operands: readonly OperandInfo[], result: number): void {
+    const { fn } = this;
+    const { registerClass, type, tiedTo, early } = operands[result];
+    const input = fn.operand(inst, tiedTo);
+    const copy = this.copyBefore(inst, input, registerClass, type);
+    fn.setOperand(inst, tiedTo, copy);
+    const isPair = operands.length === 2 && !early && operands[1].registerClass === registerClass;
+    if (isPair && fn.operand(inst, 1) === input) fn.setOperand(inst, 1, copy);
   }
 
   /** An operand that can be only one register is copied into it or out of it, so that its value stays free. */

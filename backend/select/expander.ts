@@ -291,7 +291,7 @@ export class Expander {
         const operand = fn.operand(inst, i);
         if (!isValue(operand)) continue;
         const { registerClass = subtarget.wordClass } = subtarget.info(fn.opcode(inst)).operands[i] ?? {};
-        const bank = banks.ofClass(registerClass);
+        const bank = banks.ofRegister(subtarget.files.order[registerClass][0]);
         if (operand !== inSpare && operand !== inScratch) {
           if (inSpare === NO_OPERAND && bank === spareBank) inSpare = operand;
           else if (bank !== banks.ofRegister(subtarget.abi.stackPointer))

@@ -116,6 +116,9 @@ aliases:
 patterns:
   - { match: s, with: { s: absolute }, emit: "mov16ri(s)" }
   - { match: a << 1, emit: "add16rr(a, a)" }
+  - { match: a & 255, emit: "mov8rr(a)" }
+  # These constants need no word of their own, as their negations would.
+  - { match: a + c, with: { c: constant }, if: "c == -2 || c == -4 || c == -8", emit: "sub16ri(a, -c)" }
 ---
 # The instructions that the manual calls emulated: a constant source under another name.
 each:

@@ -46,7 +46,7 @@ export async function csmithProgram(seed: number, { simulated }: Platform): Prom
     name: `csmith-${seed}`,
     sources: [source],
     // Its headers have a way to print on the MSP430 that is for one simulator alone.
-    flags: ["-w", `-I${tool("csmith-headers")}`, ...(simulated ? ["-U__MSP430__"] : [])],
+    flags: ["-w", `-I${tool("csmith-headers")}`, ...(simulated ? ["-UMSP430"] : [])],
     seconds: 3,
   };
 }

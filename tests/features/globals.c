@@ -16,7 +16,12 @@ __attribute__((noinline)) const char *name(int n) {
   static const char *const names[] = {"zero", "one", "two", "three"};
   return names[n];
 }
+/* An offset from a symbol that is reached through the table of addresses. */
+extern char *tzname[];
+__attribute__((noinline)) char **second_zone(void) { return &tzname[1]; }
+
 int main(void) {
+  if (second_zone() != tzname + 1) return 100;
   volatile int one = 1;
   zeroed[39 * one] = ++counted;
   CHECK(zeroed[39] == 4 && zeroed[0] == 0 && letter == 'x');
