@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { UserError, type Diagnostics } from "../backend/diagnostics.ts";
 import { readManifest } from "../generator/manifest.ts";
+import { generateTarget } from "./generating.ts";
 import { reporting } from "./options.ts";
 
 /** An editor may take several steps to save a file. */
@@ -23,9 +24,8 @@ export function register(program: Command): void {
 
 /** Generates each spec, or every shipped target if there are none. Returns the folders that it wrote. */
 export async function gen(specs: readonly string[], diagnostics: Diagnostics): Promise<string[]> {
-  const { generate } = await import("../generator/generate.ts");
   const folders: string[] = [];
-  for (const spec of await targetsIn(specs)) folders.push(await generate(spec, diagnostics));
+  for (const spec of await targetsIn(specs)) folders.push(await generateTarget(spec, diagnostics));
   return folders;
 }
 

@@ -9,11 +9,19 @@ export type Tuning = readonly (readonly [during: string, after: string])[];
 /** For a few long loops. */
 export const NO_INLINING: Tuning = [["--no-turbo-inlining", "--turbo-inlining"]];
 
-/** For hundreds of functions that are called again and again, and that lean on small accessors. */
+/**
+ * For hundreds of functions that are called again and again, that lean on small accessors, and that keep little of
+ * what they allocate, so that the young generation need not grow.
+ */
 export const SMALL_INLINING: Tuning = [
   ["--max-inlined-bytecode-size=40", "--max-inlined-bytecode-size=460"],
   ["--no-turbo-loop-peeling", "--turbo-loop-peeling"],
   ["--no-use-osr", "--use-osr"],
+  ["--no-turbo-escape", "--turbo-escape"],
+  ["--no-turbo-move-optimization", "--turbo-move-optimization"],
+  ["--no-turbo-store-elimination", "--turbo-store-elimination"],
+  ["--ticks-before-optimization=1", "--ticks-before-optimization=3"],
+  ["--semi-space-growth-factor=1", "--semi-space-growth-factor=2"],
 ];
 
 /**

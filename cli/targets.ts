@@ -15,6 +15,7 @@ import {
 } from "../generator/manifest.ts";
 import type { SimulatedTarget } from "../oracle/simulator/cpu.ts";
 import { loadBundle } from "./bundles.ts";
+import { generateTarget } from "./generating.ts";
 
 export interface Target {
   readonly folder: string;
@@ -33,8 +34,7 @@ export async function targetNamed(spec: string, diagnostics: Diagnostics): Promi
     name === undefined ? !manifest.family : manifest.name === name,
   );
   if (cached !== undefined) return cached;
-  const { generate } = await import("../generator/generate.ts");
-  return targetAt(await generate(spec, diagnostics));
+  return targetAt(await generateTarget(spec, diagnostics));
 }
 
 /** The shipped target for an LLVM triple, which the input gives at `span`. */

@@ -1,7 +1,7 @@
 /** The generator's pipeline: a checked model, then TypeScript modules, then a bundle for each entry module. */
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { build, type Plugin } from "esbuild";
+import { build, transform, type Plugin } from "esbuild";
 import { fail, type Diagnostics } from "../backend/diagnostics.ts";
 import { readInput, reason, writeOutput } from "../backend/files.ts";
 import { architectureOf } from "../backend/object/conventions.ts";
@@ -35,6 +35,8 @@ const MAKERS: readonly ModuleMaker[] = [
 
 /** Generates a shipped target or a folder, as `loadModel` takes them, and returns the folder that it wrote. */
 export async function generate(spec: string, diagnostics: Diagnostics): Promise<string> {
+  // esbuild is a process of its own, which starts meanwhile.
+  transform("").catch(() => {});
   const model = loadModel(spec, diagnostics);
   const folder = outputFolder(model.name, model.folders);
   const manifest: Manifest = {
@@ -86,7 +88,6 @@ export async function generateFiles(
     platform: "node",
     target: "node20",
     format: "cjs",
-    minifySyntax: true,
     minifyWhitespace: true,
     logLevel: "silent",
     plugins: [fromMemory(files)],

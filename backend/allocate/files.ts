@@ -18,6 +18,8 @@ export class RegisterFiles {
   readonly maskOfClass: number[] = [];
   /** By file: the units that a callee keeps, in whole or in part. */
   readonly preserved: number[] = [];
+  /** By file, and once more for the end: how many units the files before it have. */
+  readonly firstUnits = [0];
   /** By pair of classes: what `within` has answered, or -1. */
   private readonly subclasses: Int8Array;
 
@@ -58,6 +60,7 @@ export class RegisterFiles {
     this.maskOfClass = this.order.map((members) =>
       members.reduce((mask, each) => mask | this.maskOfRegister[each], 0),
     );
+    for (const [file, size] of sizes.entries()) this.firstUnits.push(this.firstUnits[file] + size);
     this.preserved = sizes.map((_, file) => this.preservedBelow(file, Infinity));
   }
 

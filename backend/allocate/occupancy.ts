@@ -3,7 +3,8 @@
  * finds all the registers that are free throughout it. Filling a register costs its length, and no two
  * intervals fill the same cell, so the total stays linear.
  */
-import { filled, withRoom } from "../columns.ts";
+import { filled } from "../columns.ts";
+import type { RegisterFiles } from "./files.ts";
 import type { Interval, Intervals } from "./intervals.ts";
 
 export class Occupancy {
@@ -12,16 +13,19 @@ export class Occupancy {
   /** The same, and those given to intervals. */
   private busy = new Int32Array(0);
   private owners = new Int32Array(0);
+  private firstUnits: readonly number[] = [];
   private limit = 0;
 
   constructor(private readonly intervals: Intervals) {}
 
-  reset(fileCount: number, limit: number): void {
+  reset({ count, firstUnits }: RegisterFiles, limit: number): void {
     this.limit = limit;
-    this.fixed = filled(this.fixed, fileCount * limit, 0);
-    this.busy = filled(this.busy, fileCount * limit, 0);
-    if (this.owners.length < fileCount * limit * 32)
-      this.owners = withRoom(new Int32Array(0), fileCount * limit * 48);
+    this.firstUnits = firstUnits;
+    this.fixed = filled(this.fixed, count * limit, 0);
+    this.busy = filled(this.busy, count * limit, 0);
+    // What it holds is not kept, and the rows of registers that go unused are never touched.
+    if (this.owners.length < firstUnits[count] * limit)
+      this.owners = new Int32Array(2 * firstUnits[count] * limit);
   }
 
   fix(file: number, position: number, mask: number): void {
@@ -98,6 +102,6 @@ export class Occupancy {
   }
 
   private row(file: number, mask: number): number {
-    return (file * 32 + 31 - Math.clz32(mask & -mask)) * this.limit;
+    return (this.firstUnits[file] + 31 - Math.clz32(mask & -mask)) * this.limit;
   }
 }

@@ -52,7 +52,7 @@ export class Allocation {
     this.frequencies = context.flow.frequencies();
     this.numbering.compute(fn);
     this.intervals.reset(fn.valueCount);
-    this.occupancy.reset(files.count, this.numbering.limit);
+    this.occupancy.reset(files, this.numbering.limit);
     this.uses.reset(fn.valueCount);
     for (let file = 0; file < files.count; file++) {
       this.untouched[file] = files.preserved[file];

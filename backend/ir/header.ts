@@ -23,8 +23,8 @@ export function scanHeader(scanner: Scanner): Header {
   }
   if (/^(fffe|feff)/.test(magic)) scanner.failAt(0, "this file is UTF-16", { fix: "save it as UTF-8" });
   // A comment would otherwise swallow the rest of the file.
-  const carriageReturn = scanner.text.indexOf("\r");
-  if (carriageReturn >= 0 && !scanner.text.includes("\n")) {
+  const carriageReturn = scanner.text.includes("\n") ? -1 : scanner.text.indexOf("\r");
+  if (carriageReturn >= 0) {
     scanner.failAt(carriageReturn, "the lines of this file end in a carriage return alone", {
       fix: "save it with LF or CRLF",
     });

@@ -5,8 +5,9 @@
  */
 import { fail, type Advice, type SourceFile, type Span } from "../diagnostics.ts";
 import { MAX_NESTING } from "./limits.ts";
-import { extendHash, NameTable, NO_NAME } from "./names.ts";
-import { describeToken, FIRST_KEYWORD, LAST_KEYWORD, punctuation, Token } from "./tokens.ts";
+import { CELL_OF, ROOT, TRIE } from "./keywords.ts";
+import { extendHash, NameTable } from "./names.ts";
+import { describeToken, punctuation, Token } from "./tokens.ts";
 
 // prettier-ignore
 enum Char {
@@ -15,14 +16,11 @@ enum Char {
   LowerA = 97, LowerC = 99, LowerI = 105, LowerZ = 122, OpenBrace = 123, CloseBrace = 125,
 }
 
-const IS_NAME = new Uint8Array(256).map((_, byte) => +/[-\w$.]/.test(String.fromCharCode(byte)));
+const IS_NAME = CELL_OF.map(Math.sign);
 const PUNCTUATION = new Uint8Array(256).map((_, byte) => punctuation(String.fromCharCode(byte)));
 const DEPTH_CHANGE = new Int8Array(256);
 for (const byte of Buffer.from("([{")) DEPTH_CHANGE[byte] = 1;
 for (const byte of Buffer.from(")]}")) DEPTH_CHANGE[byte] = -1;
-
-const KEYWORDS = new NameTable();
-for (let token = FIRST_KEYWORD; token <= LAST_KEYWORD; token++) KEYWORDS.internAll(Buffer.from(Token[token]));
 
 /** Numbers from here on are interned like names, so that keys stay dense. */
 const FIRST_SPARSE_NUMBER = 1_000_000;
@@ -319,12 +317,19 @@ export class Scanner {
   }
 
   private scanWord(start: number): void {
+    const { text, length } = this;
+    let node = ROOT;
+    let end = start;
+    for (let cell; end < length && (cell = CELL_OF[text[end]]) !== 0; end++) node = TRIE[node + cell];
+    this.token = TRIE[node];
+    this.end = end;
+    if (this.token === Token.End || this.byteAt(end) === Char.Colon) this.scanOtherWord(start, end);
+  }
+
+  private scanOtherWord(start: number, end: number): void {
     const { text } = this;
-    const end = this.scanHashed(start);
     const after = this.byteAt(end);
     if (after === Char.Colon) return this.scanLabel();
-    const keyword = KEYWORDS.find(text, start, end, this.value);
-    if (keyword !== NO_NAME) return this.finish(FIRST_KEYWORD + keyword, end);
     if (after === Char.Quote && text[start] === Char.LowerC && end === start + 1) {
       return this.finish(Token.Bytes, this.stringEnd(end));
     }

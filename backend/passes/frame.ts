@@ -14,6 +14,7 @@
  * Afterwards each slot's `offset` is from the stack pointer before the call.
  */
 import { Analysis } from "../analysis/flow.ts";
+import { filled } from "../columns.ts";
 import { PROBE_BYTES, type Context, type FrameChange } from "../context.ts";
 import type { Pass } from "../pass.ts";
 import { alignUp } from "../legalize/convention.ts";
@@ -21,6 +22,7 @@ import { Flag, framingFlag } from "../mir/flags.ts";
 import { Queries } from "../mir/queries.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import {
+  type Block,
   isRegister,
   NO_INST,
   NO_REGISTER,
@@ -62,6 +64,9 @@ interface Save {
 class FrameBuilder {
   private readonly fn: MachineFunction;
   private readonly cursor: Queries;
+  /** By file, the units that the function writes. */
+  private written = new Int32Array(0);
+  private writesLink = false;
   private saves: Save[] = [];
   /** How far down the stack pointer is while registers are saved and restored. */
   private firstStep = 0;
@@ -96,36 +101,41 @@ class FrameBuilder {
   }
 
   private registersToSave(): Register[] {
-    const { fn } = this;
-    const { subtarget, frame } = this.context;
+    const { fn, context } = this;
+    const { subtarget, frame } = context;
     const { abi, files } = subtarget;
-    const written = files.preserved.map(() => 0);
-    let writesLink =
-      frame.usesFramePointer || (frame.makesCalls && (frame.described || !this.context.optimise));
-    const note = (register: Register): void => {
-      if (files.fileOfRegister[register] !== NO_FILE)
-        written[files.fileOfRegister[register]] |= files.maskOfRegister[register];
-      writesLink ||= register === abi.link;
-    };
-    for (let b = 0; b < fn.layout.length; b++) {
-      // Unless a debugger is to walk the stack, a call from which there is no way back may lose the link.
-      const goesOn = fn.opcode(fn.last(fn.layout.at(b))) !== Op.Unreachable;
-      for (let inst = fn.first(fn.layout.at(b)); inst !== NO_INST; inst = fn.next(inst)) {
-        writesLink ||= goesOn && fn.opcode(inst) === Op.Call;
-        for (let i = 0; i < fn.resultCount(inst); i++)
-          if (isRegister(fn.operand(inst, i))) note(registerOf(fn.operand(inst, i)));
-        if (fn.opcode(inst) >= FIRST_TARGET_OPCODE)
-          subtarget.info(fn.opcode(inst)).implicitWrites.forEach(note);
-      }
+    this.written = filled(this.written, files.count, 0);
+    this.writesLink = frame.usesFramePointer || (frame.makesCalls && (frame.described || !context.optimise));
+    for (let b = 0; b < fn.layout.length; b++) this.noteWrites(fn.layout.at(b));
+    const registers = this.writesLink && abi.link !== NO_REGISTER ? [abi.link] : [];
+    if (frame.usesFramePointer) registers.push(abi.framePointer);
+    for (let i = 0; i < abi.preserved.length; i++) {
+      const { register } = abi.preserved[i];
+      const mask = files.maskOfRegister[register];
+      if (mask !== 0 && (this.written[files.fileOfRegister[register]] & mask) !== 0) registers.push(register);
     }
-    const preserved = abi.preserved
-      .map(({ register }) => register)
-      .filter((register) => (written[files.fileOfRegister[register]] & files.maskOfRegister[register]) !== 0);
-    return [
-      ...(writesLink && abi.link !== NO_REGISTER ? [abi.link] : []),
-      ...(frame.usesFramePointer ? [abi.framePointer] : []),
-      ...preserved,
-    ];
+    return registers;
+  }
+
+  private noteWrites(block: Block): void {
+    const { fn } = this;
+    // Unless a debugger is to walk the stack, a call from which there is no way back may lose the link.
+    const goesOn = fn.opcode(fn.last(block)) !== Op.Unreachable;
+    for (let inst = fn.first(block); inst !== NO_INST; inst = fn.next(inst)) {
+      if (goesOn && fn.opcode(inst) === Op.Call) this.writesLink = true;
+      for (let i = 0; i < fn.resultCount(inst); i++)
+        if (isRegister(fn.operand(inst, i))) this.noteWrite(registerOf(fn.operand(inst, i)));
+      if (fn.opcode(inst) < FIRST_TARGET_OPCODE) continue;
+      const { implicitWrites } = this.context.subtarget.info(fn.opcode(inst));
+      for (let i = 0; i < implicitWrites.length; i++) this.noteWrite(implicitWrites[i]);
+    }
+  }
+
+  private noteWrite(register: Register): void {
+    const { abi, files } = this.context.subtarget;
+    if (files.fileOfRegister[register] !== NO_FILE)
+      this.written[files.fileOfRegister[register]] |= files.maskOfRegister[register];
+    if (register === abi.link) this.writesLink = true;
   }
 
   private layOut(registers: readonly Register[]): void {
@@ -226,7 +236,7 @@ class FrameBuilder {
   private lower(from: number, to: number): void {
     const { cursor, context, fn } = this;
     const { abi, word, target } = context.subtarget;
-    const [pointer, scratch] = [abi.stackPointer, abi.scratch].map(registerOperand);
+    const pointer = registerOperand(abi.stackPointer);
     const chaining = abi.backChain && from === 0 ? target.idioms.storeWithUpdate : undefined;
     if (from === to) return;
     if (chaining) cursor.addStep(chaining.step, [pointer, pointer, fn.literals.integer(word, -to), pointer]);
@@ -238,7 +248,7 @@ class FrameBuilder {
     }
     if (chaining || !abi.backChain) return;
     this.add(abi.scratch, abi.stackPointer, to);
-    cursor.perform(Op.Store, word, scratch, fn.literals.slot(ABOVE_STACK_POINTER));
+    cursor.perform(Op.Store, word, registerOperand(abi.scratch), fn.literals.slot(ABOVE_STACK_POINTER));
   }
 
   private setFramePointer(offset: number): void {

@@ -6,8 +6,9 @@
 import { NO_OPERAND, small, type Operand } from "../mir/operand.ts";
 import { BY_CONSTANT } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
-import { bytesOf, I16, I32, I64, I8, NO_TYPE, type Type } from "../target/types.ts";
+import { bytesOf, I8, NO_TYPE, type Type } from "../target/types.ts";
 import type { VectorBuilder } from "./builder.ts";
+import { WIDEST_FIRST, Zip } from "./zips.ts";
 
 /** For each byte of a register: `ANY`, or what `byteOf` gives. */
 export type ByteMap = readonly number[];
@@ -38,7 +39,6 @@ export interface Shuffle {
 }
 
 const IMPOSSIBLE: Shuffle = { cost: Infinity, op: Op.Copy, lane: I8, inputs: [], numbers: [] };
-const WIDEST_FIRST = [I64, I32, I16, I8];
 /** A constant is a load, which a loop can do ahead. */
 const CONSTANT_COST = 0.6;
 /** Steps other than `ZipLow` do not always leave a smaller problem, so only so many may follow each other. */
@@ -46,6 +46,7 @@ const MAX_DETOURS = 2;
 
 export class Shuffler {
   private readonly solved = new Map<string, Shuffle>();
+  private readonly zips = new Map<number, Zip>();
 
   constructor(private readonly to: VectorBuilder) {}
 
@@ -79,9 +80,12 @@ export class Shuffler {
     const sources = sourcesIn(map);
     for (const lane of WIDEST_FIRST) {
       if (sources.length === 1) yield* this.withinOne(map, lane);
-      if (sources.length <= 2) yield* this.detours(map, lane, MAX_DETOURS);
+      if (sources.length <= 2) {
+        yield this.detour(this.zip(Op.ZipHigh, lane), map);
+        yield this.detour(this.zip(Op.Unzip, lane), map);
+      }
       const isSpread = map.some((byte, at) => byte !== ANY && at >= bytesOf(lane));
-      if (isSpread) yield this.ofTwo(Op.ZipLow, map, lane, (part) => this.solve(part));
+      if (isSpread) yield this.ofTwo(this.zip(Op.ZipLow, lane), map, (part) => this.solve(part));
     }
     if (sources.length > 1) yield this.blend(map, sources[0]);
   }
@@ -132,40 +136,33 @@ export class Shuffler {
     );
   }
 
-  /** Ends in `ZipHigh` or `Unzip`, after at most `depth` more steps of two inputs. */
-  private *detours(
-    map: ByteMap,
-    lane: Type,
-    depth: number,
-    ops = [Op.ZipHigh, Op.Unzip],
-  ): Generator<Shuffle> {
-    const before =
-      (op: Op) =>
-      (part: ByteMap): Shuffle => {
-        const further = op === Op.Unzip ? [op] : [Op.ZipLow, Op.ZipHigh];
-        const steps =
-          depth === 0 ? [] : WIDEST_FIRST.filter((other) => (op === Op.Unzip ? other > lane : other < lane));
-        return (
-          given(part) ??
-          cheapest(steps.flatMap((other) => [...this.detours(part, other, depth - 1, further)]))
-        );
-      };
-    for (const op of ops) yield this.ofTwo(op, map, lane, before(op));
+  /** Ends in `zip`, after only such steps as may come before it. */
+  private detour(zip: Zip, map: ByteMap): Shuffle {
+    for (let at = 0; at < map.length; at++)
+      if (sourceOf(map[at]) > CONSTANTS && !zip.mayBring(at, positionOf(map[at]))) return IMPOSSIBLE;
+    return this.ofTwo(
+      zip,
+      map,
+      (part) => given(part) ?? cheapest(zip.earlier.map((each) => this.detour(each, part))),
+    );
   }
 
-  private ofTwo(op: Op, map: ByteMap, lane: Type, solve: (part: ByteMap) => Shuffle): Shuffle {
+  private zip(op: Op, lane: Type): Zip {
+    const key = op * 256 + lane;
+    if (!this.zips.has(key))
+      this.zips.set(key, new Zip(op, lane, this.to.bytes, op === Op.ZipLow ? 0 : MAX_DETOURS));
+    return this.zips.get(key) as Zip;
+  }
+
+  private ofTwo(
+    { op, lane, sides, positions }: Zip,
+    map: ByteMap,
+    solve: (part: ByteMap) => Shuffle,
+  ): Shuffle {
     const cost = this.to.cost(op, this.to.full(lane));
     if (cost === Infinity) return IMPOSSIBLE;
-    const size = bytesOf(lane);
-    const count = map.length / size;
-    const parts = [map.map(() => ANY), map.map(() => ANY)];
-    for (const [at, byte] of map.entries()) {
-      const index = Math.floor(at / size);
-      const zipped = (index >> 1) + (op === Op.ZipHigh ? count / 2 : 0);
-      const [side, position] =
-        op === Op.Unzip ? [Number(2 * index >= count), (2 * index) % count] : [index & 1, zipped];
-      parts[side][position * size + (at % size)] = byte;
-    }
+    const parts = [map.slice().fill(ANY), map.slice().fill(ANY)];
+    for (let at = 0; at < map.length; at++) parts[sides[at]][positions[at]] = map[at];
     // If the two inputs do not disagree, one register may serve as both.
     const agree = parts[0].every((byte, at) => byte === ANY || parts[1][at] === ANY || byte === parts[1][at]);
     const merged = agree ? solve(parts[0].map((byte, at) => Math.max(byte, parts[1][at]))) : IMPOSSIBLE;
@@ -225,7 +222,10 @@ function step(
     lane,
     inputs,
     numbers,
-    cost: [...new Set(inputs)].reduce((sum, input) => sum + input.cost, cost),
+    cost: inputs.reduce(
+      (sum, input, index) => (inputs.indexOf(input) < index ? sum : sum + input.cost),
+      cost,
+    ),
   };
 }
 

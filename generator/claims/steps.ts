@@ -10,6 +10,7 @@ import { simplify } from "../compiler/simplify.ts";
 import { stateRegisters } from "../emit/simulator.ts";
 import { withoutVectors } from "../language/lanes.ts";
 import { childrenOf, type Expression } from "../language/tree.ts";
+import { memoised } from "../memo.ts";
 import type { Relocation } from "../model/machine-code.ts";
 import type {
   Argument,
@@ -460,9 +461,4 @@ export class StepRunner {
   }
 }
 
-const layouts = new WeakMap<Model, ReturnType<typeof stateRegisters>>();
-
-function layoutOf(model: Model): ReturnType<typeof stateRegisters> {
-  if (!layouts.has(model)) layouts.set(model, stateRegisters(model));
-  return layouts.get(model) ?? [];
-}
+const layoutOf = memoised(stateRegisters);

@@ -4,6 +4,7 @@
  */
 import { Op } from "../../backend/target/operations.ts";
 import { type Effect, type Expression, mapExpressions, nodesOf, transform } from "../language/tree.ts";
+import { memoised } from "../memo.ts";
 import { isFixed } from "../model/operands.ts";
 import type {
   Composite,
@@ -27,13 +28,8 @@ export interface AddressParts {
   readonly relativeBase: Register | undefined;
 }
 
-const known = new WeakMap<Composite, AddressParts | undefined>();
-
 /** Undefined for a composite of any other kind, whose parts rules see as plain operands. */
-export function addressPartsOf(composite: Composite): AddressParts | undefined {
-  if (!known.has(composite)) known.set(composite, analyse(composite));
-  return known.get(composite);
-}
+export const addressPartsOf = memoised(analyse);
 
 export function isAddressPart({ partOf }: Operand): boolean {
   return partOf !== undefined && addressPartsOf(partOf.composite) !== undefined;

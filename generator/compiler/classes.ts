@@ -2,6 +2,7 @@
 import { isFloat, isVector, type Type } from "../../backend/target/types.ts";
 import { banksOf } from "../banks/banks.ts";
 import { wordClassesOf } from "../banks/words.ts";
+import { memoised } from "../memo.ts";
 import type {
   Condition,
   Instruction,
@@ -14,12 +15,15 @@ import { ALWAYS } from "./conditions.ts";
 
 /** The class with the most real registers that holds a type: where its values live. Integers live in words. */
 export function homeOf(model: Model, type: Type): RegisterClass | undefined {
+  return homesOf(model.classes).get(type < model.word ? model.word : type);
+}
+
+const homesOf = memoised((classes: Model["classes"]) => {
   const size = ({ registers }: RegisterClass): number =>
     registers.filter(({ constant }) => constant === undefined).length;
-  const holders = (held: Type): RegisterClass[] =>
-    model.classes.filter(({ types }) => types.some((each) => each.type === held));
-  return holders(type < model.word ? model.word : type).sort((a, b) => size(b) - size(a))[0];
-}
+  const bestLast = classes.toSorted((a, b) => size(b) - size(a)).reverse();
+  return new Map(bestLast.flatMap((each) => each.types.map(({ type }) => [type, each] as const)));
+});
 
 /** Where the allocator keeps the values of an operand. */
 export interface Placement {

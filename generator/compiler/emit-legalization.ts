@@ -86,13 +86,12 @@ export function sharedExtension(task: Task, rules: readonly Rule[]): Extension {
   return extensions.size === 1 ? [...extensions][0] : Extension.Any;
 }
 
-function ruleDetails(task: Task, rules: readonly Rule[]): string[] {
+function ruleDetails(task: Task, all: readonly Rule[]): string[] {
+  const rules = all.filter(({ shape }) => shape.op === task.op && keyOf(shape) === keyOf(task));
   const extension = sharedExtension(task, rules);
   const keeps = rules.flatMap(({ shape }) => {
     const [, right] = shape.inputs;
-    return task.op >= Op.Sub && task.op <= Op.SRem && keyOf(shape) === keyOf(task) && right.kind === "literal"
-      ? right.value
-      : [];
+    return task.op >= Op.Sub && task.op <= Op.SRem && right.kind === "literal" ? right.value : [];
   });
   if (keeps.length > 0) return [`Extension.${Extension[extension]}`, `[${keeps.join(", ")}]`];
   return extension === Extension.Any ? [] : [`Extension.${Extension[extension]}`];

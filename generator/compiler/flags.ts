@@ -15,6 +15,7 @@ import {
   expressionsOf,
   mapExpressions,
   nodesOf,
+  showEffect,
   showExpression,
   transform,
 } from "../language/tree.ts";
@@ -47,6 +48,8 @@ interface Setter {
   readonly sides: readonly Expression[];
   /** Set if its two operands are given one register. */
   readonly twice: boolean;
+  /** The same for setters that differ only in where their sides come from. */
+  readonly signature: string;
 }
 
 export function flagRules(model: Model): Rule[] {
@@ -119,19 +122,16 @@ function settersOf(instruction: Instruction, model: Model): Setter[] {
   };
   meaning.flatMap(expressionsOf).forEach(collect);
   if (sides.length === 0 || sides.length > 2 || sides.some(({ type }) => type !== sides[0].type)) return [];
-  const variant = (twice: boolean): Setter => ({
-    instruction,
-    twice,
-    sides: twice ? sides.slice(0, 1) : sides,
-    effects: meaning.map((effect) =>
-      mapExpressions(effect, (root) =>
-        transform(root, (node) => {
-          const index = isSide(node) ? sides.findIndex((side) => same(side, node)) : -1;
-          return index < 0 ? node : sideVariable(twice ? 0 : index, node);
-        }),
-      ),
-    ),
-  });
+  const variant = (twice: boolean): Setter => {
+    const numbered = (node: Expression): Expression => {
+      const index = isSide(node) ? sides.findIndex((side) => same(side, node)) : -1;
+      return index < 0 ? node : sideVariable(twice ? 0 : index, node);
+    };
+    const effects = meaning.map((effect) => mapExpressions(effect, (root) => transform(root, numbered)));
+    const distinct = twice ? sides.slice(0, 1) : sides;
+    const signature = [sides[0].type, distinct.length, ...effects.map(showEffect)].join();
+    return { instruction, twice, sides: distinct, effects, signature };
+  };
   const inputs = operands.filter(isRead);
   const canRepeat =
     inputs.length === 2 &&
@@ -152,18 +152,20 @@ class Comparer {
   constructor(private readonly model: Model) {}
 
   after(setter: Setter, test: Expression): Expression | undefined {
-    const condition = conditionAfter(setter.effects, test, this.model);
-    if (condition === undefined) return undefined;
-    const kind = `${setter.sides[0].type} ${setter.sides.length}`;
-    const key = `${kind} ${showExpression(condition)}`;
-    if (!this.known.has(key)) {
-      if (!this.candidates.has(kind)) this.candidates.set(kind, this.comparisonsOf(setter.sides));
-      this.known.set(key, this.candidates.get(kind)?.get(this.logic.formulaOf(condition) ?? -1));
-    }
+    const key = `${setter.signature} ${showExpression(test)}`;
+    if (!this.known.has(key)) this.known.set(key, this.find(setter, test));
     const found = this.known.get(key);
     return (
       found && transform(found, (node) => (node.kind === "variable" ? setter.sides[Number(node.name)] : node))
     );
+  }
+
+  private find({ effects, sides }: Setter, test: Expression): Expression | undefined {
+    const condition = conditionAfter(effects, test, this.model);
+    if (condition === undefined) return undefined;
+    const kind = `${sides[0].type} ${sides.length}`;
+    if (!this.candidates.has(kind)) this.candidates.set(kind, this.comparisonsOf(sides));
+    return this.candidates.get(kind)?.get(this.logic.formulaOf(condition) ?? -1);
   }
 
   /** Every comparison of two sides with each other, or of one with zero; and whether two share a bit. */

@@ -11,6 +11,7 @@ import {
   showEffect,
   showExpression,
 } from "../language/tree.ts";
+import { memoised } from "../memo.ts";
 import type { Instruction, Model, Register, RegisterOperand } from "../model/model.ts";
 import { underAssumptions } from "./assumed.ts";
 import { follows, maskOf } from "./conditions.ts";
@@ -31,12 +32,7 @@ export interface Properties {
   readonly commutes: readonly number[];
 }
 
-const known = new WeakMap<Instruction, Properties>();
-
-export function propertiesOf(instruction: Instruction, model: Model): Properties {
-  if (!known.has(instruction)) known.set(instruction, compute(instruction, model));
-  return known.get(instruction) as Properties;
-}
+export const propertiesOf = memoised(compute);
 
 function compute(instruction: Instruction, model: Model): Properties {
   const effects = instruction.effects && underAssumptions(instruction.effects, model);

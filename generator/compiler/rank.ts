@@ -13,6 +13,7 @@ import {
 } from "../../backend/target/operations.ts";
 import { evaluate } from "../language/evaluate.ts";
 import { showExpression } from "../language/tree.ts";
+import { memoised } from "../memo.ts";
 import { follows, isPossible, maskOf } from "./conditions.ts";
 import { partsOf, showRule, type Leaf, type Operation, type Rule, type Shape } from "./rules.ts";
 import { sampleConstants } from "./samples.ts";
@@ -62,17 +63,12 @@ function specificityOf({ origin, shape, guard, condition }: Rule): number {
   );
 }
 
-/** Rules are compared in pairs, so what is known of one alone is worked out once. */
-function remembered<K extends object, V>(compute: (key: K) => V): (key: K) => V {
-  const known = new WeakMap<K, V>();
-  return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as V);
-}
-
-const scoreOf = remembered((rule: Rule) => ({
+// Rules are compared in pairs, so what is known of one alone is worked out once.
+const scoreOf = memoised((rule: Rule) => ({
   cost: costOf(rule) - coverageOf(rule),
   specificity: specificityOf(rule),
 }));
-const variantsOf = remembered(({ shape }: Rule) => commutations(shape));
+const variantsOf = memoised(({ shape }: Rule) => commutations(shape));
 
 function compare(a: Rule, b: Rule): number {
   const [first, second] = [scoreOf(a), scoreOf(b)];

@@ -15,6 +15,7 @@ import {
   laneOf,
   type Type,
 } from "../../backend/target/types.ts";
+import { memoised } from "../memo.ts";
 import {
   apply,
   type Apply,
@@ -211,15 +212,8 @@ function laneAddress(address: Expression, lane: Type, index: number): Expression
     : apply(Op.Add, type, [address, constant(type, BigInt(index * bytesOf(lane)), span)], span);
 }
 
-const scalarised = new WeakMap<readonly Effect[], readonly Effect[]>();
-
 /** The same effects, with no vector in them. */
-export function withoutVectors(effects: readonly Effect[]): readonly Effect[] {
-  let result = scalarised.get(effects);
-  if (result === undefined) {
-    const scalariser = new Scalariser();
-    result = usesVectors(effects) ? effects.flatMap((effect) => scalariser.effects(effect)) : effects;
-    scalarised.set(effects, result);
-  }
-  return result;
-}
+export const withoutVectors = memoised((effects: readonly Effect[]): readonly Effect[] => {
+  const scalariser = new Scalariser();
+  return usesVectors(effects) ? effects.flatMap((effect) => scalariser.effects(effect)) : effects;
+});

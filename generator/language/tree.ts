@@ -2,6 +2,7 @@
 import type { Span } from "../../backend/diagnostics.ts";
 import { isComparison, isConversion, Op, operationName } from "../../backend/target/operations.ts";
 import { bitsOf, I1, typeName, type Type } from "../../backend/target/types.ts";
+import { memoised } from "../memo.ts";
 
 interface Node {
   readonly type: Type;
@@ -154,17 +155,23 @@ export function nodesOf(...roots: readonly Expression[]): Expression[] {
 /** Rebuilds a tree from the leaves up, passing each rebuilt node through `change`. Sharing is kept. */
 export function transform(root: Expression, change: (node: Expression) => Expression): Expression {
   const changed = new Map<Expression, Expression>();
-  const of = (node: Expression): Expression => changed.get(node) ?? node;
-  for (const node of nodesOf(root)) {
-    let rebuilt = node;
-    if (node.kind === "load") rebuilt = { ...node, address: of(node.address) };
-    if (node.kind === "slice") rebuilt = { ...node, value: of(node.value) };
-    if (node.kind === "apply") {
-      rebuilt = { ...node, inputs: node.inputs.map(of), rounding: node.rounding && of(node.rounding) };
-    }
-    changed.set(node, change(rebuilt));
-  }
-  return of(root);
+  const visit = (node: Expression): Expression => {
+    let result = changed.get(node);
+    if (result === undefined) changed.set(node, (result = change(withChildren(node, visit))));
+    return result;
+  };
+  return visit(root);
+}
+
+/** The node itself, if none of its children changes. */
+function withChildren(node: Expression, change: (child: Expression) => Expression): Expression {
+  const before = childrenOf(node);
+  const after = before.map(change);
+  if (after.every((child, index) => child === before[index])) return node;
+  if (node.kind === "load") return { ...node, address: after[0] };
+  if (node.kind === "slice") return { ...node, value: after[0] };
+  const { inputs } = node as Apply;
+  return { ...(node as Apply), inputs: after.slice(0, inputs.length), rounding: after.at(inputs.length) };
 }
 
 /** The type that machine IR gives the instruction for a node: a comparison has that of its inputs. */
@@ -213,10 +220,7 @@ function showAction(action: Action): string {
   }
 }
 
-const effectNodes = new WeakMap<readonly Effect[], readonly Expression[]>();
-
 /** All the nodes of a meaning, children first. */
-export function nodesOfEffects(effects: readonly Effect[]): readonly Expression[] {
-  if (!effectNodes.has(effects)) effectNodes.set(effects, nodesOf(...effects.flatMap(expressionsOf)));
-  return effectNodes.get(effects) as readonly Expression[];
-}
+export const nodesOfEffects = memoised((effects: readonly Effect[]): readonly Expression[] =>
+  nodesOf(...effects.flatMap(expressionsOf)),
+);

@@ -2,20 +2,16 @@
 import { Op } from "../../backend/target/operations.ts";
 import { I1, parseType } from "../../backend/target/types.ts";
 import { typeEffects } from "../language/effects.ts";
-import { parseExpression, parseStatements, type Syntax } from "../language/parser.ts";
+import { parseExpression, parseStatements } from "../language/parser.ts";
 import { apply, constant, type Effect, type Expression } from "../language/tree.ts";
 import { typeExpression, type Binding, type Scope } from "../language/typer.ts";
+import { memoised } from "../memo.ts";
 import { bigintOf, identifierOf } from "../read/scalars.ts";
 import { entriesOf, type Text } from "../read/values.ts";
 import type { Description } from "./instructions.ts";
 
 /** Instructions share the cases of their format. */
-const tests = new WeakMap<Text, Syntax>();
-
-function testOf(text: Text): Syntax {
-  if (!tests.has(text)) tests.set(text, parseExpression(text));
-  return tests.get(text) as Syntax;
-}
+const testOf = memoised((text: Text) => parseExpression(text));
 
 /** In any other case the instruction traps. */
 export function effectsByCase(does: Text, cases: Description["cases"], scope: Scope): Effect[] {

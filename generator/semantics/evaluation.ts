@@ -4,16 +4,12 @@ import { bitsOf } from "../../backend/target/types.ts";
 import { evaluateNode, type Environment } from "../language/evaluate.ts";
 import { LANE_CHOICES } from "../language/lanes.ts";
 import { childrenOf, type Expression } from "../language/tree.ts";
+import { memoised } from "../memo.ts";
 import type { FloatUnit } from "./softfloat.ts";
 
-const loading = new WeakMap<Expression, boolean>();
-
-export function readsMemory(node: Expression): boolean {
-  let reads = loading.get(node);
-  if (reads === undefined)
-    loading.set(node, (reads = node.kind === "load" || childrenOf(node).some(readsMemory)));
-  return reads;
-}
+export const readsMemory = memoised(
+  (node: Expression): boolean => node.kind === "load" || childrenOf(node).some((child) => readsMemory(child)),
+);
 
 /**
  * Evaluates each node once. As in hardware, both arms of a choice are computed and raise their float
