@@ -13,6 +13,9 @@ import { makeUse, NO_CELL, READS, useFrom, useTo, WRITES, WRITES_EARLY } from ".
 /** Ends the exits of a phi, which needs an interval even if nothing uses it. */
 const NO_EXIT = -2;
 
+/** What an instruction weighs besides how often it runs: it also takes room, and a guessed frequency may be far off. */
+const PRESENCE = 0.1;
+
 export class Liveness {
   /** By instruction: how often the calls before it run, summed. */
   callsBefore = new Float64Array(0);
@@ -54,7 +57,7 @@ export class Liveness {
     const frequency = state.frequencies.ofBlock(block);
     let named = false;
     for (let position = numbering.end(block) - 2; position > numbering.start(block); position -= 2) {
-      named = this.scanInstruction(numbering.instAt(position), position, frequency) || named;
+      named = this.scanInstruction(numbering.instAt(position), position, frequency + PRESENCE) || named;
       if (named) named = this.fixRegisters(position);
     }
     if (named) this.fixRegisters(numbering.start(block));

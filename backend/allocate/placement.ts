@@ -90,7 +90,9 @@ export class Placement {
       graph.predecessorCount(to) === 2 &&
       context.flow.loops().loopOf(to) === to &&
       graph.rank(from) < graph.rank(to);
-    if (!pays || entersLoop || this.hoistedInto.has(from)) return false;
+    // Where many ways meet, their blocks of moves come to be shared.
+    const isShared = graph.predecessorCount(to) > 3 && frequencies.chance(edge) < 0.5;
+    if (!pays || entersLoop || isShared || this.hoistedInto.has(from)) return false;
     const end = numbering.end(from);
     let start = end - 4;
     while (this.state.fn.flags(numbering.instAt(start)) & Flag.Glued) start -= 2;

@@ -427,7 +427,7 @@ export class Calls {
       to,
       type,
       to.literals.slot(to.fn.newFixedSlot(wordBytes, payloadOf(place))),
-      alignmentFlag(wordBytes),
+      alignmentFlag(wordBytes) | Flag.Exact,
     );
   }
 

@@ -5,6 +5,7 @@ import type { MachineFunction } from "../mir/function.ts";
 import { isConstant, isValue, NO_INST, ONE, valueOf, type Inst, type Operand } from "../mir/operand.ts";
 import { Extension } from "../target/legalization.ts";
 import { isComparison, Op } from "../target/operations.ts";
+import type { Context } from "../context.ts";
 import { Flag } from "../mir/flags.ts";
 import { I1, NO_TYPE } from "../target/types.ts";
 
@@ -18,7 +19,11 @@ export class Demand {
 
   private readonly bitcasts = new IntList<Inst>();
 
-  constructor(private readonly fn: MachineFunction) {}
+  private readonly fn: MachineFunction;
+
+  constructor(private readonly context: Context) {
+    this.fn = context.fn;
+  }
 
   /** Whether a comparison is only ever tested, so that it need not be computed. */
   onlyTested(value: Operand): boolean {
@@ -57,7 +62,9 @@ export class Demand {
     const op: Op = fn.opcode(inst);
     const first = fn.resultCount(inst);
     if (op === Op.Bitcast) this.bitcasts.push(inst);
-    const vote = signednessVote(op, fn.flags(inst));
+    const comparesNarrowly =
+      (op === Op.Slt || op === Op.Sle) && this.context.subtarget.hasRule(Op.BranchSlt, fn.type(inst));
+    const vote = comparesNarrowly ? 0 : signednessVote(op, fn.flags(inst));
     for (let i = first, count = fn.operandCount(inst); i < count; i++) {
       const operand = fn.operand(inst, i);
       if (!isValue(operand)) continue;

@@ -30,7 +30,7 @@ import { I8, isFloat, isVector, NO_TYPE, type Type } from "../target/types.ts";
 import { atomicLoad, atomicStore, atomicUpdate, compareSwap, fence, requireAtomicSize } from "./atomics.ts";
 import { Builder } from "./builder.ts";
 import { Demand } from "./demand.ts";
-import { load, moveBlock, store } from "./memory.ts";
+import { load, moveBlock, store, withinReach } from "./memory.ts";
 import { longJump, setJump } from "./non-local.ts";
 import { Phis } from "./phis.ts";
 import { CallSites } from "./sites.ts";
@@ -67,7 +67,7 @@ export class Legalizer {
     this.fn = context.fn;
     this.to = new Builder(context);
     this.stack = new Stack(this.to);
-    this.demand = new Demand(this.fn);
+    this.demand = new Demand(context);
     this.phis = new Phis(this);
     this.sites = new CallSites(this);
   }
@@ -167,6 +167,9 @@ export class Legalizer {
     const b = this.input(inst, 2);
     if (isIntegerComparison(op) && this.demand.onlyTested(fn.operand(inst, 0)))
       return to.deferComparison(op, type, a, b);
+    // A sum can become part of an address.
+    if (op === Op.Or && fn.flags(inst) & Flag.Exact && isConstant(b) && type === to.word)
+      return to.binary(Op.Add, type, a, b);
     if (op < Op.Select) return to.binary(op, type, a, b);
     if (op < Op.SExt) return to.ternary(op, type, a, b, this.input(inst, 3));
     const flags = fn.flags(inst);
@@ -177,7 +180,8 @@ export class Legalizer {
     }
     switch (op) {
       case Op.Load:
-        if ((flags & Flag.Atomic) === 0) return load(to, type, a, flags, this.loadExtension(inst, type));
+        if ((flags & Flag.Atomic) === 0)
+          return load(to, type, withinReach(to, a), flags, this.loadExtension(inst, type));
         requireAtomicSize(to, type, flags);
         return atomicLoad(to, type, a, flags);
       case Op.Copy:
@@ -239,7 +243,8 @@ export class Legalizer {
     const flags = fn.flags(inst);
     switch (op) {
       case Op.Store:
-        if ((flags & Flag.Atomic) === 0) return store(to, fn.type(inst), a, this.input(inst, 1), flags);
+        if ((flags & Flag.Atomic) === 0)
+          return store(to, fn.type(inst), a, withinReach(to, this.input(inst, 1)), flags);
         requireAtomicSize(to, fn.type(inst), flags);
         return atomicStore(to, fn.type(inst), a, this.input(inst, 1), flags);
       case Op.Jump:

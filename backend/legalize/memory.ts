@@ -1,6 +1,17 @@
 /** Loads, stores and block moves. An access that is too wide, of an odd size or misaligned is done in pieces. */
 import { alignmentFlag, alignmentOf, Flag, flagsAtOffset } from "../mir/flags.ts";
-import { ALL_ONES, isConstant, NO_OPERAND, type Operand, small, ZERO } from "../mir/operand.ts";
+import {
+  ALL_ONES,
+  isConstant,
+  isSmall,
+  isValue,
+  NO_INST,
+  NO_OPERAND,
+  type Operand,
+  payloadOf,
+  small,
+  ZERO,
+} from "../mir/operand.ts";
 import { Extension, isOddWidth, Way } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
 import {
@@ -14,6 +25,8 @@ import {
   type Type,
 } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
+
+const MAX_ACCESS_BYTES = 16;
 
 /** `extension` asks for the bits above a narrow integer to be filled in that way. */
 export function load(
@@ -62,6 +75,29 @@ export function load(
     default:
       return loadInPieces(to, type, address, flags, extension);
   }
+}
+
+/** Parts an offset that no load can hold into a rest that it can, and a round part that neighbours will share. */
+export function withinReach(to: Builder, address: Operand): Operand {
+  const { fn, word } = to;
+  const sum = fn.definition(address);
+  if (sum === NO_INST || fn.opcode(sum) !== Op.Add || !isSmall(fn.operand(sum, 2))) return address;
+  const [base, offset, reach] = [
+    fn.operand(sum, 1),
+    payloadOf(fn.operand(sum, 2)),
+    to.subtarget.target.loadReach,
+  ];
+  if (offset < reach || fn.type(sum) !== word || !isValue(base) || !to.context.optimise) return address;
+  // Just short of the reach, the round part itself fits an addition.
+  const near = reach - MAX_ACCESS_BYTES;
+  const round = offset < 2 * near ? near : Math.round(offset / (2 * reach)) * 2 * reach;
+  if (round === offset) return address;
+  return to.binary(
+    Op.Add,
+    word,
+    to.binary(Op.Add, word, base, to.integer(word, round)),
+    small(offset - round),
+  );
 }
 
 function isAligned({ subtarget }: Builder, type: Type, flags: number): boolean {

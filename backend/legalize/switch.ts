@@ -4,7 +4,7 @@ import { blockOperand, ONE, small, ZERO, type Block, type Operand } from "../mir
 import type { SymbolId } from "../object/symbols.ts";
 import { Extension } from "../target/legalization.ts";
 import { Op } from "../target/operations.ts";
-import type { Type } from "../target/types.ts";
+import { I32, type Type } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
 import { load } from "./memory.ts";
 import { eitherExtension } from "./widen.ts";
@@ -36,7 +36,8 @@ export function lowerSwitch(
   otherwise: Block,
   exhaustive: boolean,
 ): void {
-  const container = to.container(type);
+  const isCompared = type === I32 && to.subtarget.hasRule(Op.BranchEq, type);
+  const container = isCompared ? type : to.container(type);
   const extension = type === container ? Extension.Sign : eitherExtension(to, type, value, value);
   const sorted = cases
     .map(({ value: key, target }) => ({
@@ -72,7 +73,7 @@ class SwitchTree {
     const span = ranges[ranges.length - 1].high - ranges[0].low + 1n;
     const sparseness = to.subtarget.optimiseForSize ? SPARSENESS_FOR_SIZE : SPARSENESS;
     const oneTarget = ranges.every(({ target }) => target === ranges[0].target);
-    if (ranges.length > MAX_LINEAR_RANGES && oneTarget && span <= to.word) return this.testBits(ranges);
+    if (ranges.length >= MAX_LINEAR_RANGES && oneTarget && span <= to.word) return this.testBits(ranges);
     if (to.context.jumpTables && ranges.length >= MIN_TABLE_RANGES && span <= ranges.length * sparseness)
       return this.jumpThroughTable(ranges, Number(span));
     if (ranges.length <= MAX_LINEAR_RANGES) return this.compareInTurn(ranges);
@@ -135,7 +136,9 @@ class SwitchTree {
       to.control.branch(Op.Ule, type, index, to.constant(type, high - low), inside, this.otherwise, chance);
       to.moveToEnd(inside);
     }
-    return to.truncate(to.word, type, index);
+    return type < to.word
+      ? to.extend(Extension.Zero, to.word, type, index)
+      : to.truncate(to.word, type, index);
   }
 
   private testBits(ranges: readonly Range[]): void {

@@ -14,7 +14,7 @@ export enum Flag {
   NoUnsignedWrap = 1 << 10,
   /** ZExt and UnsignedToF: the input's sign bit is clear. */
   NonNegative = 1 << 11,
-  /** Or: the inputs share no set bit. Divisions: there is no remainder. */
+  /** Or: the inputs share no set bit. Divisions: there is no remainder. Load: the memory never changes. */
   Exact = 1 << 12,
 
   /** Parameter, Argument and Result: how the value crosses the call. */

@@ -1,18 +1,21 @@
 /**
  * Moves pure operations down. One with a single use goes into the rarer block that needs it, such as an arm of
  * a selection. A loop counter's step goes as late as it can, so that the old value is dead by then and both
- * can share a register.
+ * can share a register. A parameter on the stack is loaded where it is first needed.
  */
 import { firstTerminator } from "../analysis/graph.ts";
 import { filled } from "../columns.ts";
 import { Analysis } from "../analysis/flow.ts";
 import type { Context } from "../context.ts";
 import type { Pass } from "../pass.ts";
+import { Flag } from "../mir/flags.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import {
   blockOf,
   isRegister,
+  isSmall,
   isValue,
+  payloadOf,
   NO_BLOCK,
   NO_INST,
   valueOf,
@@ -51,7 +54,7 @@ class Sinker {
 
   run(): void {
     const { fn } = this;
-    if (fn.layout.length === 1) return;
+    if (fn.layout.length === 1 && fn.slots.length === 0) return;
     this.usedIn = filled(this.usedIn, fn.valueCount, NO_BLOCK);
     this.limits = filled(this.limits, fn.valueCount, NO_INST);
     for (let b = 0; b < fn.layout.length; b++) {
@@ -70,14 +73,15 @@ class Sinker {
     for (let inst = fn.last(block); inst !== NO_INST && fn.opcode(inst) !== Op.Phi;) {
       const previous = fn.previous(inst);
       beforeCall ||= fn.opcode(inst) === Op.Call;
+      const isParameter = fn.opcode(inst) === Op.Load && (fn.flags(inst) & Flag.Exact) !== 0;
       const isPure =
-        fn.opcode(inst) < Op.Concat &&
+        (fn.opcode(inst) < Op.Concat || isParameter) &&
         !isRegister(fn.operand(inst, 1)) &&
         !this.context.subtarget.restsInMemory(fn.type(inst));
       if (isPure && this.usedIn[valueOf(fn.operand(inst, 0))] === NO_BLOCK) fn.remove(inst);
       else {
         const next = fn.next(inst);
-        if (isPure && !beforeCall) this.move(inst, block);
+        if (isPure && (!beforeCall || isParameter)) this.move(inst, block);
         for (let i = fn.resultCount(inst), count = fn.operandCount(inst); i < count; i++) {
           const operand = fn.operand(inst, i);
           if (!isValue(operand)) continue;
@@ -101,9 +105,12 @@ class Sinker {
     const value = valueOf(fn.operand(inst, 0));
     const target = this.usedIn[value] as Block;
     let before: Inst;
-    if (target >= 0 && target !== block && this.isRarerSuccessor(target, block)) {
+    if (target === block && fn.opcode(inst) === Op.Load && this.limits[value] !== NO_INST) {
+      before = this.startOfRun(this.limits[value] as Inst);
+    } else if (target >= 0 && target !== block && this.maySink(inst, target, block)) {
       for (before = fn.first(target); fn.opcode(before) === Op.Phi;) before = fn.next(before);
     } else if (flow.loops().loopOf(block) !== NO_BLOCK && this.stepsCounter(inst)) {
+      this.testNewCount(inst, block);
       const limit = this.limits[value] as Inst;
       const isBranch = limit === NO_INST || fn.parent(limit) !== block || fn.next(limit) === NO_INST;
       before = isBranch ? firstTerminator(fn, block) : limit;
@@ -112,12 +119,36 @@ class Sinker {
     fn.insert(fn.parent(before), before, inst);
   }
 
-  private isRarerSuccessor(target: Block, block: Block): boolean {
+  /** Nothing may come between the copies into fixed registers and what reads those, nor between a branch and its jump. */
+  private startOfRun(user: Inst): Inst {
+    const { fn } = this;
+    if (fn.next(user) === NO_INST) user = firstTerminator(fn, fn.parent(user));
+    while (fn.opcode(fn.previous(user)) === Op.Copy && isRegister(fn.operand(fn.previous(user), 0)))
+      user = fn.previous(user);
+    return user;
+  }
+
+  /** Further than the next block, only what does not keep more values alive than it ends. */
+  private maySink(inst: Inst, target: Block, block: Block): boolean {
+    const { fn } = this;
     const { flow } = this.context;
+    if (flow.loops().loopOf(target) !== flow.loops().loopOf(block)) return false;
+    if (fn.opcode(inst) === Op.Load || fn.opcode(inst) === Op.Lane) return true;
     const graph = flow.graph();
     const isOnlyWayIn = graph.predecessorCount(target) === 1 && graph.predecessor(target, 0) === block;
-    const loops = flow.loops();
-    return isOnlyWayIn && graph.successorCount(block) > 1 && loops.loopOf(target) === loops.loopOf(block);
+    return isOnlyWayIn && graph.successorCount(block) > 1;
+  }
+
+  /** Has a branch on whether the old count equals a constant ask that of the new one. */
+  private testNewCount(step: Inst, block: Block): void {
+    const { fn } = this;
+    const branch = firstTerminator(fn, block);
+    const [op, type] = [fn.opcode(branch), fn.type(branch)];
+    if ((op !== Op.BranchEq && op !== Op.BranchNe) || type !== fn.type(step)) return;
+    const [limit, by] = [fn.operand(branch, 1), fn.operand(step, 2)];
+    if (fn.operand(branch, 0) !== fn.operand(step, 1) || !isSmall(limit) || !isSmall(by)) return;
+    fn.setOperand(branch, 0, fn.operand(step, 0));
+    fn.setOperand(branch, 1, fn.literals.integer(type, payloadOf(limit) + payloadOf(by)));
   }
 
   private stepsCounter(inst: Inst): boolean {

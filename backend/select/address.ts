@@ -2,6 +2,7 @@
 import type { Context } from "../context.ts";
 import { MAX_ADDEND } from "../mir/literals.ts";
 import {
+  type Block,
   type Inst,
   isConstant,
   isRegister,
@@ -70,10 +71,7 @@ export class AddressMatcher implements Address {
     if (isConstant(term) && this.addDistance(fn.literals.numberOf(term))) return true;
     const sum = depth < MAX_DEPTH ? this.definition(term, Op.Add) : NO_INST;
     // A sum of two values from elsewhere would keep both of them in registers.
-    if (
-      sum !== NO_INST &&
-      (fn.parent(sum) === this.selection.block || !this.isRegisterTerm(fn.operand(sum, 2)))
-    ) {
+    if (sum !== NO_INST && (this.isNear(fn.parent(sum)) || !this.isRegisterTerm(fn.operand(sum, 2)))) {
       const { base, index, scale, distance } = this;
       if (this.add(fn.operand(sum, 2), depth + 1) && this.add(fn.operand(sum, 1), depth + 1)) return true;
       this.set(base, index, scale, distance);
@@ -87,6 +85,13 @@ export class AddressMatcher implements Address {
       this.index = term;
     else return false;
     return true;
+  }
+
+  private isNear(home: Block): boolean {
+    const { block } = this.selection;
+    if (home === block || !this.context.optimise) return home === block;
+    const graph = this.context.flow.graph();
+    return graph.predecessorCount(block) === 1 && graph.predecessor(block, 0) === home;
   }
 
   private isRegisterTerm(term: Operand): boolean {
@@ -132,6 +137,11 @@ export class AddressMatcher implements Address {
     const { context, mode } = this;
     const { literals } = context.fn;
     const op = context.addressing(literals.symbolOf(this.base));
+    const own = literals.offsetOf(this.base);
+    if (op === Op.GotAddress && own !== 0 && this.addDistance(own)) {
+      this.base = literals.symbol(literals.symbolOf(this.base));
+      this.offset = literals.integer(context.subtarget.word, this.distance);
+    }
     const isRelative =
       op === Op.RelativeAddress && this.index === NO_OPERAND && mode.relativeBase !== NO_REGISTER;
     const isAbsolute =

@@ -17,6 +17,7 @@ export const select: Pass = {
   name: "select",
   description: "replace generic operations with the target's instructions, and drop unused ones",
   level: "0",
+  needs: Analysis.Graph,
   keeps: Analysis.Frequencies,
   after: ["combine"],
   create(context) {

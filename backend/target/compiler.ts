@@ -29,6 +29,8 @@ export interface CompilerTarget {
   readonly operators: readonly string[];
   /** If an absolute address is always formed by adding a last part, the relocation operator of that part; or -1. */
   readonly lowOperator: number;
+  /** The least offset that its word load cannot add. */
+  readonly loadReach: number;
   /** That of its word load, if that takes a composite operand. */
   readonly addressMode: AddressMode | undefined;
   /** How assembly writes the memory at a register: the text before its name, and after. */

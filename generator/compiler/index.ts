@@ -72,6 +72,7 @@ function entryModule(model: Model, rules: readonly Rule[], names: Names): Genera
         `memorySyntax: ${JSON.stringify(memorySyntaxOf(model, rules)).replace('","', '", "')},`,
         `passes: ${JSON.stringify(model.passes.map((edit) => ({ ...edit, span: undefined })))},`,
         `immediateMark: ${JSON.stringify(model.standIn ? "" : immediateMarkOf(model))},`,
+        `loadReach: ${loadReachOf(model, rules)},`,
         `lowOperator: ${lowOperatorOf(model, rules)},`,
         `sizeFeature: ${names.checks({ requires: model.features.slice(-1), unless: [] }, "")[0].slice(1, -1)},`,
         ...[
@@ -133,6 +134,18 @@ function alignmentLines(model: Model, names: Names): string[] {
   return [...preferred, ...kept].map(
     ({ bytes, condition }) => `{ bytes: ${Math.max(bytes, ...forCalls)}, when: ${names.test(condition)} },`,
   );
+}
+
+/** A shorter reach than this serves too few neighbours for offsets to be worth parting. */
+const MIN_REACH = 256;
+
+function loadReachOf({ word }: Model, rules: readonly Rule[]): number {
+  const limits = rules
+    .filter(({ shape, steps }) => shape.op === Op.Load && shape.type === word && steps.length === 1)
+    .flatMap(({ steps }) => steps[0].instruction.operands)
+    .flatMap((operand) => (operand.kind === "immediate" ? Number(operand.immediate.max) + 1 : []));
+  const reach = Math.max(0, ...limits);
+  return reach < MIN_REACH ? Infinity : reach;
 }
 
 /** The sign that every syntax has before an immediate that is no address and no part of one. */

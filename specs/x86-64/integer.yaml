@@ -234,7 +234,12 @@ instructions:
       encoding: "01100100; 01001 d[3] 00; 10001011; 00 d[2:0] 100; 00100101; zeros:32", zeros: 0 }
 patterns:
   - { match: zext(a), with: { a: i1 }, emit: "and32ri(a, 1)" }
-  - { match: a & c, with: { c: simm32 }, if: c >=s 0, emit: "and32ri(a, c)" }
+  - { match: a & 0xffff_ffff, emit: "mov32rr(a)" }
+  - { match: a & 0xffff, emit: "movzw32rr(a)" }
+  - { match: a & 0xff, emit: "movzb32rr(a)" }
+  - { match: a & 0xffff, with: { a: i32 }, emit: "movzw32rr(a)" }
+  - { match: a & 0xff, with: { a: i32 }, emit: "movzb32rr(a)" }
+  - { match: a & c, with: { c: simm32 }, if: c >=s 0 && c != 0xff && c != 0xffff, emit: "and32ri(a, c)" }
   - { match: "if zext(a) != 0 { pc = to }", with: { a: i1 }, emit: "test8ri(a, 1); jne(to)" }
   - { match: "zext(a) != 0 ? x : y",        with: { a: i1 }, emit: "test8ri(a, 1); cmovne64(y, x)" }
   - { match: s, with: { s: absolute },     emit: "mov64ri(s)" }

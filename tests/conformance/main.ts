@@ -24,7 +24,7 @@ const options = new Command("npm run conformance --")
     "lc3",
   ])
   .option("--levels <levels>", "of O0, O1, O2, O3, Os and Oz", list, ["O0", "O2"])
-  .option("--seeds <first-last>", "Csmith's seeds", "1-300")
+  .option("--seeds <first-last>", "Csmith's seeds, which take the levels in turn", "1-300")
   .option("--filter <pattern>", "only programs whose names match", (text) => new RegExp(text), /./)
   .option("--every <n>", "only every nth program", Number, 1)
   .option("--failed", "only what failed when it was last run")
@@ -63,7 +63,9 @@ async function runSuite(suite: string, target: string, level: string): Promise<s
     warm: true,
   } as const;
   const label = (name: string): string => `${target} ${level} ${name}`;
+  const { levels } = options;
   const wanted = (await candidates(suite, build.platform))
+    .filter((_, index) => suite !== "csmith" || levels[index % levels.length] === level)
     .filter(({ name }) => options.filter.test(name) && (!options.failed || failures.has(label(name))))
     .filter((_, index) => index % options.every === 0);
   const counts = { passed: 0, failed: 0, excused: 0, refused: 0 };
