@@ -7,6 +7,7 @@ import { Analysis } from "../analysis/flow.ts";
 import { verifyBanks } from "../banks/verify.ts";
 import type { Pass } from "../pass.ts";
 import { Assigner } from "./assign.ts";
+import { Budget } from "./budget.ts";
 import { AllocationChecker } from "./checker.ts";
 import { Coalescer } from "./coalesce.ts";
 import { Liveness } from "./liveness.ts";
@@ -20,8 +21,14 @@ export const allocate: Pass = {
   needs: Analysis.Frequencies,
   keeps: Analysis.Frequencies,
   after: ["constrain"],
-  create(context) {
-    const state = new Allocation(context);
+  options: {
+    effort: {
+      description: "the steps for each instruction, past which long-lived values are left in memory",
+      default: 400,
+    },
+  },
+  create(context, { effort }) {
+    const state = new Allocation(context, new Budget(effort));
     const liveness = new Liveness(state);
     const coalescer = new Coalescer(state);
     const assigner = new Assigner(state, liveness);

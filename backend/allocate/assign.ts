@@ -60,6 +60,7 @@ export class Assigner {
     const { state } = this;
     const hint = state.intervals.hints[interval] as Register;
     if (hint === NO_REGISTER || state.files.fileOfRegister[hint] !== state.fileOf(interval)) return false;
+    if (!state.mayFollow(interval)) return false;
     const mask = state.files.maskOfRegister[hint];
     if (state.occupancy.free(state.fileOf(interval), interval, mask & state.allowed(interval)) !== mask)
       return false;
@@ -85,6 +86,7 @@ export class Assigner {
   private takeFree(interval: Interval): boolean {
     const { state } = this;
     if (this.takeHint(interval)) return true;
+    if (!state.mayFollow(interval)) return false;
     const file = state.fileOf(interval);
     const free = state.occupancy.free(file, interval, state.allowed(interval));
     if (free === 0) return false;
@@ -139,7 +141,7 @@ export class Assigner {
     const { state } = this;
     const { files, intervals, occupancy } = state;
     const file = state.fileOf(interval);
-    if (intervals.size(interval) > MAX_EVICTING_SIZE) return false;
+    if (intervals.size(interval) > MAX_EVICTING_SIZE || !state.mayFollow(interval)) return false;
     const candidates = occupancy.unfixed(file, interval, state.allowed(interval) & ~state.untouched[file]);
     let best = NO_REGISTER;
     let limit = candidates === 0 ? 0 : this.density(interval);

@@ -6,6 +6,7 @@ import { filled, IntList, withRoom } from "../columns.ts";
 import { blockOf, isRegister, isValue, NO_INST, registerOf, valueOf, valueOperand } from "../mir/operand.ts";
 import type { Block, Inst, Register, Value } from "../mir/operand.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
+import { MANY_BLOCKS, STEPS_PER_BLOCK } from "./budget.ts";
 import { NO_FILE } from "./files.ts";
 import type { Allocation } from "./state.ts";
 import { makeUse, NO_CELL, READS, useFrom, useTo, WRITES, WRITES_EARLY } from "./uses.ts";
@@ -137,7 +138,7 @@ export class Liveness {
   }
 
   private buildInterval(value: Value): void {
-    const { fn, numbering, intervals, uses, graph } = this.state;
+    const { fn, numbering, intervals, uses, graph, budget } = this.state;
     const { ranks } = this;
     const definition = fn.definition(valueOperand(value));
     if (definition === NO_INST) throw new Error(`value ${value} is used but never defined`);
@@ -158,12 +159,15 @@ export class Liveness {
     }
     for (let next = 0; next < ranks.length; next++) {
       const block = graph.order.at(ranks.at(next));
+      if (budget.isSpent && ranks.length + graph.predecessorCount(block) > MANY_BLOCKS)
+        return intervals.append(value, start, numbering.limit);
       if (block === 0)
         this.state.context.unsupported("a value is used that is not defined on every path to its use");
       for (let i = graph.predecessorCount(block) - 1; i >= 0; i--) {
         this.reach(value, graph.predecessor(block, i), numbering.end(graph.predecessor(block, i)));
       }
     }
+    budget.spend(STEPS_PER_BLOCK * ranks.length);
     intervals.append(value, start, this.rangeEnds[home]);
     if (ranks.length > 1) this.sortRanks(value, graph.rank(home));
     for (let i = 0; i < ranks.length; i++) {

@@ -80,6 +80,15 @@ export class Locations {
       : this.home(bundle);
   }
 
+  /** Whether a split bundle is in a register at the start or the end of any block. */
+  crossesEdges(bundle: Interval): boolean {
+    const { numbering } = this.state;
+    return this.staysOf(bundle).some(({ from, to }) => {
+      const block = numbering.blockAt(from);
+      return from === numbering.start(block) || to >= numbering.end(block);
+    });
+  }
+
   /** Lists the blocks that a split bundle enters, and gives by block what `at` would for its first and last position. */
   atBlockEnds(bundle: Interval, entered: IntList<Block>, atStarts: Int32Array, atEnds: Int32Array): void {
     const { intervals, numbering } = this.state;

@@ -4,6 +4,7 @@
  * intervals fill the same cell, so the total stays linear.
  */
 import { filled } from "../columns.ts";
+import type { Budget } from "./budget.ts";
 import type { RegisterFiles } from "./files.ts";
 import type { Interval, Intervals } from "./intervals.ts";
 
@@ -16,7 +17,10 @@ export class Occupancy {
   private firstUnits: readonly number[] = [];
   private limit = 0;
 
-  constructor(private readonly intervals: Intervals) {}
+  constructor(
+    private readonly intervals: Intervals,
+    private readonly budget: Budget,
+  ) {}
 
   reset({ count, firstUnits }: RegisterFiles, limit: number): void {
     this.limit = limit;
@@ -39,8 +43,10 @@ export class Occupancy {
   /** Those of the units in `wanted` that are taken somewhere in a range. */
   busyIn(file: number, from: number, to: number, wanted: number): number {
     let mask = 0;
-    for (let at = file * this.limit + from, end = at + to - from; at < end && mask !== wanted; at++)
-      mask |= this.busy[at] & wanted;
+    const base = file * this.limit;
+    let at = from;
+    for (; at < to && mask !== wanted; at++) mask |= this.busy[base + at] & wanted;
+    this.budget.spend(at - from);
     return mask;
   }
 
@@ -57,14 +63,11 @@ export class Occupancy {
   private clearIn(masks: Int32Array, file: number, interval: Interval, wanted: number): number {
     const { intervals } = this;
     const base = file * this.limit;
-    for (let i = 0, count = intervals.rangeCount(interval); i < count; i++) {
-      for (
-        let at = base + intervals.from(interval, i), end = base + intervals.to(interval, i);
-        at < end;
-        at++
-      ) {
-        if ((wanted &= ~masks[at]) === 0) return 0;
-      }
+    for (let i = 0, count = intervals.rangeCount(interval); i < count && wanted !== 0; i++) {
+      const start = base + intervals.from(interval, i);
+      let at = start;
+      for (const end = base + intervals.to(interval, i); at < end && wanted !== 0; at++) wanted &= ~masks[at];
+      this.budget.spend(at - start);
     }
     return wanted;
   }

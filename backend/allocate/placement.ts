@@ -1,5 +1,5 @@
 /** Collects the allocator's moves by place, then puts each set in the code, splitting an edge where it must. */
-import { conditionalBranch, firstTerminator, retarget, type Edge } from "../analysis/graph.ts";
+import { conditionalBranch, Detours, firstTerminator, type Edge } from "../analysis/graph.ts";
 import { Flag } from "../mir/flags.ts";
 import { Cursor } from "../mir/cursor.ts";
 import { isRegister, NO_INST, registerOf, type Block, type Register } from "../mir/operand.ts";
@@ -27,10 +27,12 @@ export function afterMovesOn(edge: Edge): Place {
 export class Placement {
   private readonly places = new Map<number, readonly [Move[], Move[]]>();
   private readonly hoistedInto = new Set<Block>();
+  private readonly detours: Detours;
   private readonly cursor: Cursor;
   private readonly sequencer: MoveSequencer;
 
   constructor(private readonly state: Allocation) {
+    this.detours = new Detours(state.fn);
     this.cursor = new Cursor(state.fn);
     this.sequencer = new MoveSequencer(state.context, this.cursor);
   }
@@ -56,6 +58,7 @@ export class Placement {
       this.goToEdge(~key, sets[1].length === 0 ? sets[0] : undefined);
       this.emit(sets, (type) => this.freeRegister(type, ~key));
     });
+    this.detours.apply();
     places.clear();
   }
 
@@ -112,7 +115,7 @@ export class Placement {
     fn.layout.push(middle);
     this.cursor.moveToEnd(middle);
     this.cursor.jump(to);
-    retarget(fn, from, to, middle);
+    this.detours.add(from, to, middle);
     return middle;
   }
 

@@ -8,6 +8,7 @@
  */
 import { IntList, withRoom } from "../columns.ts";
 import type { Block } from "../mir/operand.ts";
+import { STEPS_PER_BLOCK } from "./budget.ts";
 import type { Interval } from "./intervals.ts";
 import type { Allocation } from "./state.ts";
 import { useFrom, useTo, type Use } from "./uses.ts";
@@ -64,6 +65,7 @@ export class Region {
       }
     }
     this.firstUses.push(use);
+    this.state.budget.spend(STEPS_PER_BLOCK * this.blocks.length);
   }
 
   /** Sets `costs[bit]` to how often the segments run in which that unit is taken. */

@@ -74,7 +74,7 @@ export class Resolver {
 
   private joinPieces(): void {
     this.spills.forEach((spill, bundle) => {
-      this.joinAcrossEdges(bundle);
+      if (this.locations.crossesEdges(bundle)) this.joinAcrossEdges(bundle);
       this.joinWithinBlocks(bundle, spill);
     });
     this.spills.forEach((spill, bundle) => spill.isReloaded && this.placeStores(bundle, spill));

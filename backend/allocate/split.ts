@@ -48,7 +48,8 @@ export class Splitter {
     if (uses.length === 0) return;
     const local =
       numbering.blockAt(intervals.from(interval, 0)) === numbering.blockAt(intervals.end(interval) - 1);
-    if (local || intervals.depths[interval] >= MAX_REGION_DEPTH || !state.context.optimise)
+    const isDeep = intervals.depths[interval] >= MAX_REGION_DEPTH;
+    if (local || isDeep || !state.context.optimise || !state.mayFollow(interval))
       return this.group(interval, uses);
 
     region.cut(interval, uses);
@@ -94,6 +95,7 @@ export class Splitter {
         const end = intervals.end(piece);
         const joins =
           numbering.blockAt(end - 1) === numbering.blockAt(useFrom(use)) &&
+          state.budget.allows(useTo(use) - end) &&
           intervals.to(parent, intervals.rangeAfter(parent, end - 1)) >= useTo(use) &&
           (free &= ~occupancy.busyIn(file, end, useTo(use), free)) !== 0;
         if (joins) {

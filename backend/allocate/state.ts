@@ -15,6 +15,7 @@ import {
 } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
 import { bitsOf, type Type } from "../target/types.ts";
+import type { Budget } from "./budget.ts";
 import type { RegisterFiles } from "./files.ts";
 import { Intervals, type Interval } from "./intervals.ts";
 import { Numbering } from "./numbering.ts";
@@ -25,7 +26,7 @@ export class Allocation {
   readonly fn: MachineFunction;
   readonly numbering = new Numbering();
   readonly intervals = new Intervals();
-  readonly occupancy = new Occupancy(this.intervals);
+  readonly occupancy: Occupancy;
   readonly uses = new Uses(this.intervals);
   graph!: Graph;
   frequencies!: Frequencies;
@@ -36,7 +37,11 @@ export class Allocation {
   private readonly withheld: number[] = [];
   private partlyPreserved = false;
 
-  constructor(readonly context: Context) {
+  constructor(
+    readonly context: Context,
+    readonly budget: Budget,
+  ) {
+    this.occupancy = new Occupancy(this.intervals, budget);
     this.fn = context.fn;
   }
 
@@ -51,6 +56,7 @@ export class Allocation {
     this.graph = context.flow.graph();
     this.frequencies = context.flow.frequencies();
     this.numbering.compute(fn);
+    this.budget.reset(this.numbering.limit / 2);
     this.intervals.reset(fn.valueCount);
     this.occupancy.reset(files, this.numbering.limit);
     this.uses.reset(fn.valueCount);
@@ -76,6 +82,10 @@ export class Allocation {
       ? this.files.preservedBelow(file, bitsOf(this.typeOf(interval)))
       : 0;
     return this.files.maskOfClass[this.intervals.classes[interval]] & ~this.withheld[file] & ~tooNarrow;
+  }
+
+  mayFollow(interval: Interval): boolean {
+    return !this.budget.isSpent || this.budget.allows(this.intervals.size(interval));
   }
 
   frequencyAt(position: number): number {

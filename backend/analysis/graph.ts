@@ -183,11 +183,36 @@ export function firstTerminator(fn: MachineFunction, block: Block): Inst {
   return first;
 }
 
-/** Makes the edge from `block` to `target` lead to `replacement`. */
-export function retarget(fn: MachineFunction, block: Block, target: Block, replacement: Block): void {
-  for (let inst = firstTerminator(fn, block); inst !== NO_INST; inst = fn.next(inst)) {
-    for (let i = 0; i < fn.operandCount(inst); i++) {
-      if (fn.operand(inst, i) === blockOperand(target)) fn.setOperand(inst, i, blockOperand(replacement));
-    }
+/** Edges that are to lead elsewhere. A block may have any number, so all of them are changed in one sweep. */
+export class Detours {
+  private readonly bySource = new Map<Block, Map<Block, Block>>();
+
+  constructor(private readonly fn: MachineFunction) {}
+
+  /** Notes that the edge from `block` to `target` is to lead to `replacement`. */
+  add(block: Block, target: Block, replacement: Block): void {
+    this.bySource.set(block, (this.bySource.get(block) ?? new Map()).set(target, replacement));
   }
+
+  apply(): void {
+    const { fn } = this;
+    this.bySource.forEach((replacements, block) => {
+      for (let inst = firstTerminator(fn, block); inst !== NO_INST; inst = fn.next(inst)) {
+        for (let i = 0; i < fn.operandCount(inst); i++) {
+          const replacement = isBlock(fn.operand(inst, i))
+            ? replacements.get(blockOf(fn.operand(inst, i)))
+            : undefined;
+          if (replacement !== undefined) fn.setOperand(inst, i, blockOperand(replacement));
+        }
+      }
+    });
+    this.bySource.clear();
+  }
+}
+
+/** Makes one edge lead to `replacement`. */
+export function retarget(fn: MachineFunction, block: Block, target: Block, replacement: Block): void {
+  const detours = new Detours(fn);
+  detours.add(block, target, replacement);
+  detours.apply();
 }

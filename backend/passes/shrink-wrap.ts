@@ -3,7 +3,7 @@
  * framed. A prologue opens each framed block that is entered only from outside them; a small returning block
  * that both kinds of block lead to is first duplicated, so that an early return need not be framed.
  */
-import { retarget, type Graph } from "../analysis/graph.ts";
+import { Detours, type Graph } from "../analysis/graph.ts";
 import { NO_FILE } from "../allocate/files.ts";
 import type { Context } from "../context.ts";
 import { Cursor } from "../mir/cursor.ts";
@@ -95,17 +95,19 @@ class Wrapper {
     const prologues = opened.filter((block) => marks[block] !== Mark.Shared || !isSmallExit(context, block));
     if (prologues.length > (context.subtarget.optimiseForSize ? 1 : MAX_PROLOGUES)) return undefined;
     const entries: Block[] = [];
+    const detours = new Detours(context.fn);
     for (const block of opened) {
       const needsPrologue = prologues.includes(block);
-      const entry = marks[block] === Mark.Shared ? this.standIn(block, !needsPrologue) : block;
+      const entry = marks[block] === Mark.Shared ? this.standIn(block, !needsPrologue, detours) : block;
       if (needsPrologue) entries.push(entry);
     }
+    detours.apply();
     if (marks.includes(Mark.Shared)) context.flow.invalidate();
     return { entries, exits: framed.filter((block) => leaves(context, block)) };
   }
 
   /** Sends the ways in from outside to a new block in place of `block`: a copy of it, or one that leads to it. */
-  private standIn(block: Block, copy: boolean): Block {
+  private standIn(block: Block, copy: boolean, detours: Detours): Block {
     const { graph } = this;
     const { fn } = this.context;
     const cursor = new Cursor(fn);
@@ -117,7 +119,7 @@ class Wrapper {
       cursor.repeat(inst);
     for (let i = 0; i < graph.predecessorCount(block); i++) {
       const from = graph.predecessor(block, i);
-      if (this.marks[from] === Mark.Outside) retarget(fn, from, block, made);
+      if (this.marks[from] === Mark.Outside) detours.add(from, block, made);
     }
     return made;
   }

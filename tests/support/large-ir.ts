@@ -31,7 +31,9 @@ export const LARGE_SHAPES: Readonly<Record<string, (n: number) => string>> = {
         `\n  ret i32 %v${n}`,
     ),
   "values live at once": (n) =>
-    inFunction(`${lines(n, (i) => load(`%v${i}`))}\n${lines(n, (i) => store(`%v${i}`))}\n  ret i32 0`),
+    inFunction(
+      `${lines(n, (i) => load(`%v${i}`))}\n  call i32 @outside(i32 0)\n${lines(n, (i) => store(`%v${i}`))}\n  ret i32 0`,
+    ),
   "values live across calls": (n) =>
     inFunction(
       `${lines(n, (i) => `  %v${i} = call i32 @outside(i32 %x)`)}\n${lines(n, (i) => store(`%v${i}`))}\n  ret i32 0`,
@@ -84,6 +86,48 @@ export const LARGE_SHAPES: Readonly<Record<string, (n: number) => string>> = {
     ),
   "a dense switch": (n) => switchOver(n, (i) => i),
   "a sparse switch": (n) => switchOver(n, (i) => i * 1009),
+  "a switch whose cases fall through": (n) =>
+    inFunction(
+      `  switch i32 %x, label %c${n} [\n${lines(n, (i) => `    i32 ${i}, label %c${i}`)}\n  ]\n` +
+        lines(n + 1, (i) => {
+          const merge = `  %v${i} = phi i32 [ ${i}, %entry ]${i === 0 ? "" : `, [ %w${i - 1}, %c${i - 1} ]`}`;
+          const end = i === n ? `  ret i32 %w${i}` : `  br label %c${i + 1}`;
+          return `c${i}:\n${merge}\n  %w${i} = xor i32 %v${i}, %x\n${store(`%w${i}`)}\n${end}`;
+        }),
+    ),
+  "values live through many blocks": (n) =>
+    inFunction(
+      `  br label %b0\n` +
+        lines(n, (i) => {
+          const test = `  %c${i} = icmp eq i32 %v${i}, %x\n  br i1 %c${i}, label %out, label %b${i + 1}`;
+          return `b${i}:\n${load(`%v${i}`)}\n${test}`;
+        }) +
+        `\nb${n}:\n${lines(n, (i) => store(`%v${i}`))}\n  br label %out\nout:\n  ret i32 0`,
+    ),
+  "selections in a row": (n) =>
+    inFunction(
+      `  %v0 = add i32 %x, 1\n` +
+        lines(n, (i) => {
+          const test = `${load(`%l${i}`)}\n  %c${i} = icmp ult i32 %l${i}, %x`;
+          return `${test}\n  %v${i + 1} = select i1 %c${i}, i32 %v${i}, i32 %l${i}`;
+        }) +
+        `\n  ret i32 %v${n}`,
+    ),
+  "values that a loop rotates": (n) =>
+    inFunction(
+      `  br label %loop\nloop:\n${lines(n, (i) => `  %v${i} = phi i32 [ ${i}, %entry ], [ %v${(i + 1) % n}, %loop ]`)}\n` +
+        `  %c = icmp eq i32 %v0, %x\n  br i1 %c, label %end, label %loop\nend:\n  ret i32 %v1`,
+    ),
+  "one loop of many blocks": (n) =>
+    inFunction(
+      `  br label %loop\nloop:\n  %i = phi i32 [ 0, %entry ], [ %next, %b${n} ]\n  br label %b0\n` +
+        lines(n, (i) => {
+          const address = `  %k${i} = add i32 %i, ${i * 77}\n  %a${i} = getelementptr i32, ptr %p, i32 %k${i}`;
+          const test = `  %v${i} = load i32, ptr %a${i}\n  %c${i} = icmp eq i32 %v${i}, ${i * 10_007}`;
+          return `b${i}:\n${address}\n${test}\n  br i1 %c${i}, label %b${n}, label %b${i + 1}`;
+        }).replace(`label %b${n}, label %b${n}`, `label %end, label %b${n}`) +
+        `\nb${n}:\n  %next = add i32 %i, 1\n  br label %loop\nend:\n  ret i32 %i`,
+    ),
   "functions and variables": (n) =>
     lines(n, (i) => {
       const body = `  %v = load i32, ptr @g${i}\n  %r = call i32 @f${(i + 1) % n}(i32 %v)\n  %s = add i32 %r, %x\n  ret i32 %s`;
