@@ -49,10 +49,13 @@ export function fail(span: Span | undefined, message: string, advice: Advice = {
   throw new UserError([{ severity: "error", span, message, ...advice }]);
 }
 
-/** Collects mistakes so that one run reports them all, each once. */
+export const MAX_ERRORS = 100;
+
+/** Collects mistakes so that one run reports them all, each once, or else the first `MAX_ERRORS`. */
 export class Diagnostics {
   readonly all: Diagnostic[] = [];
   private readonly seen = new Set<string>();
+  private errors = 0;
 
   error(span: Span | undefined, message: string, advice: Advice = {}): void {
     this.add({ severity: "error", span, message, ...advice });
@@ -64,6 +67,7 @@ export class Diagnostics {
 
   /** Runs `step`; if it fails on a user's mistake, records that and returns undefined. */
   attempt<T>(step: () => T): T | undefined {
+    if (this.errors >= MAX_ERRORS) this.throwIfFailed();
     try {
       return step();
     } catch (error) {
@@ -74,7 +78,7 @@ export class Diagnostics {
   }
 
   get failed(): boolean {
-    return this.all.some(({ severity }) => severity === "error");
+    return this.errors > 0;
   }
 
   throwIfFailed(): void {
@@ -83,9 +87,11 @@ export class Diagnostics {
 
   private add(diagnostic: Diagnostic): void {
     const key = `${diagnostic.span?.file.path}:${diagnostic.span?.start}:${diagnostic.message}`;
-    if (this.seen.has(key)) return;
+    if (this.seen.has(key) || this.errors >= MAX_ERRORS) return;
     this.seen.add(key);
     this.all.push(diagnostic);
+    if (diagnostic.severity === "error" && ++this.errors === MAX_ERRORS)
+      this.all.push({ severity: "error", span: undefined, message: `stopping after ${MAX_ERRORS} errors` });
   }
 }
 

@@ -1,5 +1,5 @@
 /** Reading and writing users' files, with failures as their mistakes and not ours. */
-import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { fail, type Span } from "./diagnostics.ts";
 
@@ -40,11 +40,12 @@ export function writeOutput(
     const real = existing === undefined ? path : realpathSync(path);
     if (existing && inputs.some((input) => input !== "-" && realpathSync(input) === real))
       throw new Error("it is also an input");
-    writeFileSync(`${real}.${process.pid}.tmp`, contents, { mode: executable ? 0o777 : 0o666 });
-    temporary = `${real}.${process.pid}.tmp`;
+    // Threads share a process id, and so may containers.
+    temporary = `${real}.${process.pid}.${process.hrtime.bigint()}.tmp`;
+    writeFileSync(temporary, contents, { mode: executable ? 0o777 : 0o666 });
     renameSync(temporary, real);
   } catch (error) {
-    if (temporary !== undefined) rmSync(temporary, { force: true });
+    if (temporary !== undefined && existsSync(temporary)) rmSync(temporary);
     fail(undefined, `cannot write ${path}: ${reason(error)}`);
   }
 }

@@ -1,9 +1,17 @@
-import { appendFileSync, cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Diagnostics } from "../backend/diagnostics.ts";
 import { folderWith } from "../tests/support/spec.ts";
-import { execute, ISAFORGE } from "../tests/support/tools.ts";
+import { execute, ISAFORGE, succeed } from "../tests/support/tools.ts";
 import { TOY } from "../tests/support/toy.ts";
 import { loadBundle } from "./bundles.ts";
 import { gen } from "./gen.ts";
@@ -49,6 +57,39 @@ test("the same spec gives the same modules wherever it is", async () => {
   const [a, b] = await gen([first, second], new Diagnostics());
   expect(contents(a).length).toBeGreaterThan(5);
   expect(contents(a)).toEqual(contents(b));
+});
+
+test("a spec that is edited while it is being generated is generated again", async () => {
+  const folder = folderWith({ "toy.yaml": `${TOY}banks:\n  R: { classes: [R] }\n` });
+  const diagnostics = new Diagnostics();
+  // The bank's name draws a warning just after the files have been read.
+  diagnostics.warning = () => writeFileSync(join(folder, "toy.yaml"), TOY.replace("  add:", "  plus:"));
+  await gen([folder], diagnostics);
+  expect(await mnemonics(folder)).toContain("plus");
+});
+
+test("what a folder brings in its cache is neither run nor written through", async () => {
+  const outside = folderWith({ "kept.ts": "kept" });
+  const folder = folderWith({
+    "toy.yaml": TOY,
+    ".isaforge/old/target.json": "{ half",
+    ".isaforge/toy/assembler.cjs": "throw new Error('ran');",
+    ".isaforge/toy/target.json": JSON.stringify({ name: "toy", sources: ["../.."], fingerprint: "0" }),
+  });
+  symlinkSync(join(outside, "kept.ts"), join(folder, ".isaforge/toy/decoder.ts"));
+  const linked = folderWith({ "toy.yaml": TOY, ".isaforge/note": "" });
+  symlinkSync(outside, join(linked, ".isaforge/toy"));
+  for (const spec of [folder, linked]) expect(await mnemonics(spec)).toContain("add");
+  expect([readdirSync(outside), contents(outside)]).toEqual([["kept.ts"], ["kept"]]);
+});
+
+test("runs that start together on a new spec all give the same object", async () => {
+  const cwd = folderWith({ "cpu.yaml": TOY, "a.s": "add r0, r1, r2\n" });
+  const names = ["1.o", "2.o", "3.o"];
+  await Promise.all(
+    names.map((name) => succeed([...ISAFORGE, "as", "--target", ".", "a.s", "-o", name], { cwd })),
+  );
+  expect(new Set(names.map((name) => readFileSync(join(cwd, name), "hex"))).size).toBe(1);
 });
 
 test("each target of a family is generated, and chosen by its name", async () => {

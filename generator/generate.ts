@@ -1,10 +1,11 @@
 /** The generator's pipeline: a checked model, then TypeScript modules, then a bundle for each entry module. */
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, rmSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { build, transform, type Plugin } from "esbuild";
 import { fail, type Diagnostics } from "../backend/diagnostics.ts";
 import { readInput, reason, writeOutput } from "../backend/files.ts";
 import { architectureOf } from "../backend/object/conventions.ts";
+import { recall } from "../backend/runtime/cache.ts";
 import { bitsOf } from "../backend/target/types.ts";
 import { testPatterns } from "./claims/patterns.ts";
 import { compilerModules } from "./compiler/index.ts";
@@ -19,6 +20,7 @@ import { loadModel } from "./model/load.ts";
 import type { Model } from "./model/model.ts";
 import { HEADER, instructionsHeader } from "./platform/header.ts";
 import { platformModules } from "./platform/index.ts";
+import { asRead } from "./read/yaml.ts";
 
 export { shippedTargets, targetsOf } from "./read/folders.ts";
 
@@ -32,6 +34,8 @@ const MAKERS: readonly ModuleMaker[] = [
   platformModules,
   testPatterns,
 ];
+
+const MAX_WRITES = 10;
 
 /** Generates a shipped target or a folder, as `loadModel` takes them, and returns the folder that it wrote. */
 export async function generate(spec: string, diagnostics: Diagnostics): Promise<string> {
@@ -48,25 +52,42 @@ export async function generate(spec: string, diagnostics: Diagnostics): Promise<
       String(model.elf.attributes?.tags.find(({ features }) => features.length > 0)?.value ?? ""),
     ),
     elf: { machine: model.elf.machine, bits: bitsOf(model.word), bigEndian: model.bigEndian },
-    ...fingerprintOf(model.folders, folder),
+    ...fingerprintOf(model.folders, folder, asRead),
   };
-  const files = await generateFiles(model, diagnostics);
+  const files = (await generateFiles(model, diagnostics)).set(HEADER, instructionsHeader(model));
+  // A run for another version of the spec may be writing too. The last to finish finds any mixture.
+  for (let tries = 0; tries < MAX_WRITES; tries++) {
+    write(folder, manifest, files);
+    if ([...files].every(([name, text]) => recall(join(folder, name))?.equals(Buffer.from(text))))
+      return folder;
+  }
+  rmSync(join(folder, MANIFEST), { force: true });
+  fail(undefined, `another run keeps writing to ${folder}`);
+}
+
+function write(folder: string, manifest: Manifest, files: ReadonlyMap<string, string>): void {
+  const shipped = dirname(folder) === GENERATED;
   try {
+    // A folder from someone else could bring links that lead the writing and the removing elsewhere.
+    if (!shipped) [dirname(folder), folder, join(folder, "..", SCHEMA)].forEach(dropLink);
     mkdirSync(folder, { recursive: true });
+    for (const name of readdirSync(folder)) dropLink(join(folder, name));
   } catch (error) {
     fail(undefined, `cannot make ${folder}: ${reason(error)}`);
   }
   // The manifest vouches for the rest, so it is spoilt first and written last.
   writeOutput(join(folder, MANIFEST), JSON.stringify({ ...manifest, fingerprint: "" }));
   for (const [name, text] of files) writeOutput(join(folder, name), text);
-  writeOutput(join(folder, HEADER), instructionsHeader(model));
-  if (dirname(folder) !== GENERATED) writeOutput(join(folder, "..", SCHEMA), readInput(join(SPECS, SCHEMA)));
+  if (!shipped) writeOutput(join(folder, "..", SCHEMA), readInput(join(SPECS, SCHEMA)));
   rmSync(join(folder, RUNTIME_OBJECTS), { recursive: true, force: true, maxRetries: 3 });
   for (const name of readdirSync(folder)) {
     if (/\.(ts|cjs)$/.test(name) && !files.has(name)) rmSync(join(folder, name), { force: true });
   }
   writeOutput(join(folder, MANIFEST), `${JSON.stringify(manifest, undefined, 2)}\n`);
-  return folder;
+}
+
+function dropLink(path: string): void {
+  if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) unlinkSync(path);
 }
 
 /** The text of every `.ts` module and `.cjs` bundle, by file name. */

@@ -46,9 +46,14 @@ export function manifestsIn(parent: string): { folder: string; manifest: Manifes
         .sort()
         .map((name) => join(parent, name))
     : [];
-  return folders
-    .filter((folder) => existsSync(join(folder, MANIFEST)))
-    .map((folder) => ({ folder, manifest: readManifest(folder) }));
+  return folders.flatMap((folder) => {
+    try {
+      return { folder, manifest: readManifest(folder) };
+    } catch {
+      // It is generated again.
+      return [];
+    }
+  });
 }
 
 export function readManifest(folder: string): Manifest {
@@ -65,13 +70,16 @@ export function buildId(): string {
 export function fingerprintOf(
   sources: readonly string[],
   folder: string,
+  read: (path: string) => Buffer = readFileSync,
 ): Pick<Manifest, "sources" | "fingerprint"> {
   // Loading node:crypto takes milliseconds that shipped targets need not pay.
   const hash = process.getBuiltinModule("node:crypto").createHash("sha256");
   hash.update(buildId());
   for (const source of [...sources, join(SPECS, "common")].filter((each) => existsSync(each))) {
     for (const path of specFiles(source))
-      hash.update(`\0${relative(source, path)}\0`).update(readFileSync(path));
+      hash
+        .update(`\0${relative(source, path)}\0`)
+        .update((sources.includes(source) ? read : readFileSync)(path));
   }
   return { sources: sources.map((source) => relative(folder, source)), fingerprint: hash.digest("hex") };
 }

@@ -4,7 +4,8 @@ import type { Context } from "../context.ts";
 import { type Inst, isValue, NO_INST, type Operand, valueOf } from "../mir/operand.ts";
 import { FIRST_TARGET_OPCODE, Op } from "../target/operations.ts";
 
-const [RESULT, OTHER, TIED] = [0, 1, 2];
+/** The operands of an instruction that can be commuted. */
+export const [RESULT, OTHER, TIED] = [0, 1, 2];
 
 export class Commuter {
   /** By value: its uses from here on in the layout. */

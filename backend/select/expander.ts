@@ -40,15 +40,22 @@ import {
   type Type,
 } from "../target/types.ts";
 import { uniformLane } from "../vectors/builder.ts";
+import { OTHER, RESULT, TIED } from "./commute.ts";
 import { Selection } from "./matcher.ts";
 
 /** Guards against constant patterns that lead back to themselves. */
 const MAX_DEPTH = 64;
+/** Is no operand of any instruction. */
+const UNAVAILABLE = registerOperand(NO_REGISTER);
 
 export class Expander {
   readonly selection: Selection;
   private readonly fn: MachineFunction;
   private depth = 0;
+  /** While temporaries are placed: what the two registers hold, and the results of the step at hand. */
+  private inSpare = NO_OPERAND;
+  private inScratch = NO_OPERAND;
+  private readonly written: Operand[] = [];
 
   constructor(private readonly context: Context) {
     this.fn = context.fn;
@@ -228,6 +235,7 @@ export class Expander {
   private finishOperands(inst: Inst): void {
     const { fn } = this;
     const { subtarget } = this.context;
+    this.commuteLiteral(inst);
     const { operands, resultCount, base, offset } = subtarget.info(fn.opcode(inst));
     for (let i = resultCount; i < operands.length; i++) {
       const { registerClass, type } = operands[i];
@@ -245,6 +253,19 @@ export class Expander {
       this.assign(inst, subtarget.storedType(type), fn.operand(inst, i), fn.operand(inst, tiedTo));
       fn.setOperand(inst, tiedTo, fn.operand(inst, i));
     }
+  }
+
+  /** A two-address result that needs a copy of one input can as well be loaded with the other, which saves a register. */
+  private commuteLiteral(inst: Inst): void {
+    const { fn } = this;
+    const { commuted } = this.context.subtarget.info(fn.opcode(inst));
+    if (commuted < 0) return;
+    const other = fn.operand(inst, OTHER);
+    const tied = fn.operand(inst, TIED);
+    if (tied === fn.operand(inst, RESULT) || !isRegister(tied) || isRegister(other) || isValue(other)) return;
+    fn.setOpcode(inst, commuted);
+    fn.setOperand(inst, OTHER, tied);
+    fn.setOperand(inst, TIED, other);
   }
 
   private finishSlot(inst: Inst, slot: Operand): void {
@@ -272,44 +293,62 @@ export class Expander {
     );
   }
 
-  /** Works backwards: a temporary takes a register at its last use and gives it up at its definition. */
+  /**
+   * Works backwards: a temporary takes a register at its last use and gives it up at its definition. The spare
+   * register is itself such a temporary from where a step reads it.
+   */
   private placeTemporaries(first: Inst, end: Inst, spare: Register): void {
     const { fn } = this;
-    const scratch = registerOperand(this.context.subtarget.abi.scratch);
-    const hasScratch = this.context.subtarget.abi.scratch !== NO_REGISTER;
-    let inSpare = spare === NO_REGISTER ? scratch : NO_OPERAND;
-    let inScratch = NO_OPERAND;
     const { subtarget } = this.context;
-    const { banks } = subtarget;
-    const spareBank = banks.ofRegister(spare);
+    const { written } = this;
+    const own = spare === NO_REGISTER ? UNAVAILABLE : registerOperand(spare);
+    this.inSpare = spare === NO_REGISTER ? UNAVAILABLE : NO_OPERAND;
+    this.inScratch = NO_OPERAND;
     for (
       let inst = end === NO_INST ? fn.last(fn.parent(first)) : fn.previous(end);
       ;
       inst = fn.previous(inst)
     ) {
-      for (let i = 0; i < fn.operandCount(inst); i++) {
-        const operand = fn.operand(inst, i);
-        if (!isValue(operand)) continue;
-        const { registerClass = subtarget.wordClass } = subtarget.info(fn.opcode(inst)).operands[i] ?? {};
-        const bank = banks.ofRegister(subtarget.files.order[registerClass][0]);
-        if (operand !== inSpare && operand !== inScratch) {
-          if (inSpare === NO_OPERAND && bank === spareBank) inSpare = operand;
-          else if (bank !== banks.ofRegister(subtarget.abi.stackPointer))
-            this.context.unsupported(
-              "the target's patterns need a spare register here, in a bank that has none",
-            );
-          else if (inScratch === NO_OPERAND && hasScratch) inScratch = operand;
-          else
-            this.context.unsupported(
-              `the target's patterns need ${hasScratch ? "more than one" : "a"} scratch register here`,
-            );
-        }
-        fn.setOperand(inst, i, operand === inSpare ? registerOperand(spare) : scratch);
-        if (i >= fn.resultCount(inst)) continue;
-        if (operand === inSpare) inSpare = NO_OPERAND;
-        else inScratch = NO_OPERAND;
+      const { operands } = subtarget.info(fn.opcode(inst));
+      const results = fn.resultCount(inst);
+      for (let i = 0; i < results; i++) {
+        const result = (written[i] = fn.operand(inst, i));
+        if (isValue(result)) this.place(inst, i, spare);
+        if (operands[i].tiedTo < 0 && !operands[i].early) this.release(result);
+      }
+      for (let i = results; i < fn.operandCount(inst); i++)
+        if (fn.operand(inst, i) === own) this.inSpare = own;
+      for (let i = results; i < fn.operandCount(inst); i++)
+        if (isValue(fn.operand(inst, i))) this.place(inst, i, spare);
+      for (let i = 0; i < results; i++) {
+        if (operands[i].early && operands[i].tiedTo < 0) this.release(written[i]);
       }
       if (inst === first) return;
     }
+  }
+
+  private release(temporary: Operand): void {
+    if (temporary === this.inSpare) this.inSpare = NO_OPERAND;
+    else if (temporary === this.inScratch) this.inScratch = NO_OPERAND;
+  }
+
+  private place(inst: Inst, position: number, spare: Register): void {
+    const { fn, context } = this;
+    const { banks, abi, files, wordClass } = context.subtarget;
+    const temporary = fn.operand(inst, position);
+    if (temporary !== this.inSpare && temporary !== this.inScratch) {
+      const { registerClass = wordClass } = context.subtarget.info(fn.opcode(inst)).operands[position] ?? {};
+      const bank = banks.ofRegister(files.order[registerClass][0]);
+      const hasScratch = abi.scratch !== NO_REGISTER;
+      if (this.inSpare === NO_OPERAND && bank === banks.ofRegister(spare)) this.inSpare = temporary;
+      else if (bank !== banks.ofRegister(abi.stackPointer))
+        context.unsupported("the target's patterns need a spare register here, in a bank that has none");
+      else if (this.inScratch === NO_OPERAND && hasScratch) this.inScratch = temporary;
+      else
+        context.unsupported(
+          `the target's patterns need ${hasScratch ? "more than one" : "a"} scratch register here`,
+        );
+    }
+    fn.setOperand(inst, position, registerOperand(temporary === this.inSpare ? spare : abi.scratch));
   }
 }

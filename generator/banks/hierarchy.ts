@@ -4,6 +4,7 @@
  */
 import { fail } from "../../backend/diagnostics.ts";
 import type { Model, Register, RegisterClass } from "../model/model.ts";
+import { MAX_CLASSES } from "../model/registers.ts";
 
 /** A class of the spec, or an inferred one. */
 export interface ClassNode {
@@ -23,8 +24,6 @@ export interface Projection {
   readonly index: string;
   readonly members: bigint;
 }
-
-const MAX_CLASSES = 1024;
 
 export class Hierarchy {
   readonly classes: ClassNode[];
@@ -48,7 +47,8 @@ export class Hierarchy {
     for (const node of this.classes) {
       for (const [index, parts] of this.indices) this.infer(node, `with ${index}`, (each) => parts.has(each));
       for (const other of this.classes.slice(0, node.id + 1)) {
-        if ((node.members & other.members) !== 0n)
+        const shared = node.members & other.members;
+        if (shared !== 0n && !this.known.has(shared))
           this.infer(other, `and ${node.name}`, (each) => holds(node, each));
         this.inferByParts(node, other);
         this.inferByParts(other, node);

@@ -7,6 +7,7 @@ import { Extension } from "../../backend/target/legalization.ts";
 import { ATOMIC_UPDATES, isAtomic, isComparingBranch, Op } from "../../backend/target/operations.ts";
 import { bytesOf, I64, isVector, NO_TYPE } from "../../backend/target/types.ts";
 import { banksIn } from "../banks/words.ts";
+import { suitsRule } from "../language/limits.ts";
 import {
   constant,
   expressionsOf,
@@ -116,6 +117,7 @@ function isDerivable({ effects, operands, atomic }: Instruction, model: Model): 
   if (effects === undefined || (atomic !== undefined && atomic !== "sequential")) return false;
   if (effects.some((effect) => effect.kind === "write" && isModeState(effect.target, model.modes)))
     return false;
+  if (!effects.flatMap(expressionsOf).every(suitsRule)) return false;
   return operands.every((operand) => operand.kind === "immediate" || isReachable(model, operand));
 }
 
@@ -451,6 +453,9 @@ class Derivation {
       this.argumentFor(operand, index, result, leaves),
     );
     if (!all.every((argument) => argument !== undefined)) return [];
+    // An input that is tied to the result would itself have to be copied there.
+    if (shape.op === Op.Copy && all.some((each) => each.kind === "tied" && each.input.kind === "variable"))
+      return [];
     const held = instruction.operands.flatMap((operand) =>
       operand.kind === "register" ? whenHeld(operand) : [],
     );

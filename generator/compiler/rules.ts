@@ -9,7 +9,7 @@
  * and control registers hold what the ABIs assume. If `extension` is set, the bits above the result must be
  * filled that way.
  */
-import type { Diagnostics, Span } from "../../backend/diagnostics.ts";
+import { Diagnostics, type Span } from "../../backend/diagnostics.ts";
 import type { Extension } from "../../backend/target/legalization.ts";
 import { operationName, type Op } from "../../backend/target/operations.ts";
 import { NO_TYPE, typeName, type Type } from "../../backend/target/types.ts";
@@ -81,7 +81,16 @@ export function rulesOf(model: Model, diagnostics: Diagnostics): Rule[] {
   }
   for (const rivals of byBanks.values()) checkWritten(rivals, diagnostics);
   const kept = new Set([...byBanks.values()].flatMap(withoutShadowed));
-  return rules.filter((rule) => kept.has(rule));
+  const all = rules.filter((rule) => kept.has(rule));
+  lastFound.set(model, all);
+  return all;
+}
+
+const lastFound = new WeakMap<Model, readonly Rule[]>();
+
+/** The same, for those that leave reporting to others. */
+export function knownRulesOf(model: Model): readonly Rule[] {
+  return lastFound.get(model) ?? rulesOf(model, new Diagnostics());
 }
 
 /** A shape and all that is in it, parents first. */

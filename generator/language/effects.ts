@@ -2,6 +2,7 @@
 import { fail, nearestMatch } from "../../backend/diagnostics.ts";
 import { Op } from "../../backend/target/operations.ts";
 import { bitsOf, I1, isVector, typeName } from "../../backend/target/types.ts";
+import { bounded } from "./limits.ts";
 import type { Statement, Syntax } from "./parser.ts";
 import { apply, constant, EVENTS, type Action, type Effect, type Expression } from "./tree.ts";
 import { coerce, memoryType, termOf, typeExpression, type Scope } from "./typer.ts";
@@ -88,7 +89,11 @@ function assignment(target: Syntax, value: Syntax, scope: Scope): Action {
   const fits =
     isVector(binding.type) && term.type && isVector(term.type) && bitsOf(term.type) <= bitsOf(binding.type);
   const type = (fits && term.type) || binding.type;
-  return { kind: "write", target: { kind: binding.kind, name, type, span }, value: coerce(term, type) };
+  return {
+    kind: "write",
+    target: { kind: binding.kind, name, type, span },
+    value: bounded(coerce(term, type)),
+  };
 }
 
 function event(syntax: Syntax): Action {

@@ -52,6 +52,7 @@ const PRECEDENCE: readonly (readonly string[])[] = [
 ];
 
 const MAX_DEPTH = 200;
+const MAX_CHARACTERS = 8192;
 
 const TOKEN =
   /\d\w*|[A-Za-z_][\w.]*|(?:>>|[<>]=?|[/%])[su](?![\w.])|%[A-Za-z_]\w*(?=\()|<<|>>|[<>=!]=|&&|\|\||\S/gu;
@@ -68,6 +69,8 @@ class Parser {
   private depth = 0;
 
   constructor(private readonly snippet: Snippet) {
+    if (snippet.text.length > MAX_CHARACTERS)
+      fail(snippet.spanOf(0, 1), `an expression or a meaning may have at most ${MAX_CHARACTERS} characters`);
     let end = 0;
     for (const { 0: text, index: start } of snippet.text.matchAll(TOKEN)) {
       this.tokens.push({ text, start, startsLine: snippet.text.slice(end, start).includes("\n") });

@@ -1,4 +1,5 @@
 /** The typed tree of the spec language, in which meanings, patterns and rewrites are all written. */
+import { hash } from "node:crypto";
 import type { Span } from "../../backend/diagnostics.ts";
 import { isComparison, isConversion, Op, operationName } from "../../backend/target/operations.ts";
 import { bitsOf, I1, typeName, type Type } from "../../backend/target/types.ts";
@@ -179,8 +180,22 @@ export function operationType(node: Apply): Type {
   return isComparison(node.op) ? node.inputs[0].type : node.type;
 }
 
-/** A tree in prefix form with every type spelt out. Equal trees, and only those, print alike. */
+const MAX_SHOWN = 8192;
+const digests = new WeakMap<Expression, string>();
+
+/**
+ * A tree in prefix form with every type spelt out. Equal trees, and only those, print alike. A digest stands for
+ * a very long part, as the text can double with each `let`.
+ */
 export function showExpression(node: Expression): string {
+  const text = digests.get(node) ?? spell(node);
+  if (text.length <= MAX_SHOWN) return text;
+  const digest = `<${hash("sha256", text).slice(0, 32)}>`;
+  digests.set(node, digest);
+  return digest;
+}
+
+function spell(node: Expression): string {
   switch (node.kind) {
     case "constant":
       return String(signedValue(node));

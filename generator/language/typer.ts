@@ -18,6 +18,7 @@ import {
 } from "../../backend/target/types.ts";
 import { BUILTINS, isShift, OPERATORS, SPECIAL_FORMS, type Builtin, type Domain } from "./builtins.ts";
 import { evaluate } from "./evaluate.ts";
+import { bounded } from "./limits.ts";
 import type { Syntax } from "./parser.ts";
 import { apply, constant, type Expression } from "./tree.ts";
 import { laneCondition, lanePosition, splat, VECTOR_FORMS, vectorCall, vectorOperation } from "./vectors.ts";
@@ -87,14 +88,16 @@ export interface Term {
 /** Types `syntax`, which must have type `expected` if one is given. */
 export function typeExpression(syntax: Syntax, scope: Scope, expected?: Type): Expression {
   const term = termOf(syntax, scope);
-  return coerce(term, expected ?? term.type ?? scope.word);
+  return bounded(coerce(term, expected ?? term.type ?? scope.word));
 }
 
 /** The value of an expression of numbers and parameters. */
 export function constantValue(syntax: Syntax, scope: Scope): bigint {
   const term = termOf(syntax, scope);
   const type = term.type ?? types.I128;
-  const value = evaluate(term.at(type), (node) => fail(node.span, "expected a number or a parameter here"));
+  const value = evaluate(bounded(term.at(type)), (node) =>
+    fail(node.span, "expected a number or a parameter here"),
+  );
   return type === I1 ? value : BigInt.asIntN(bitsOf(type), value);
 }
 
@@ -162,6 +165,7 @@ function literal(value: bigint, span: Span, parameter?: string): Term {
 type SyntaxOf<K> = Extract<Syntax, { kind: K }>;
 
 const MAX_CALLS = 2000;
+const MAX_CALL_DEPTH = 16;
 
 const inlined = new WeakMap<Syntax, { readonly meanings: readonly unknown[]; readonly term: Term }>();
 
@@ -403,6 +407,8 @@ class Typer {
   ): Term {
     if (inputs.length !== parameters.length) fail(span, `${name}() takes ${count(parameters.length)}`);
     if (this.calling.includes(name)) fail(span, `${name}() calls itself; functions cannot recurse`);
+    if (this.calling.length >= MAX_CALL_DEPTH)
+      fail(span, `functions may call each other only ${MAX_CALL_DEPTH} deep`);
     if (++this.calls > MAX_CALLS) fail(span, `this expression makes more than ${MAX_CALLS} function calls`);
     const bound = parameters.map((parameter, index): [string, Binding] => [
       parameter,

@@ -3,6 +3,7 @@ import { fail, nearestMatch, type Span } from "../../backend/diagnostics.ts";
 import { Op } from "../../backend/target/operations.ts";
 import { I1, NO_TYPE, parseType, type Type } from "../../backend/target/types.ts";
 import { typeEffects, typeValue } from "../language/effects.ts";
+import { MAX_RULE_NODES, suitsRule } from "../language/limits.ts";
 import { parseExpression, parseStatements, type Statement, type Syntax } from "../language/parser.ts";
 import { apply, type Effect, EVENTS, type Expression, expressionsOf, nodesOf } from "../language/tree.ts";
 import { memoryType, typeExpression, type Binding, type Scope } from "../language/typer.ts";
@@ -98,11 +99,18 @@ function readMatch(statements: readonly Statement[], scope: Scope, span: Span): 
   const last = statements.at(-1) ?? fail(span, "expected a value or an effect, found nothing");
   const isEvent = (syntax: Syntax): boolean =>
     syntax.kind === "call" && EVENTS.some((event) => event === syntax.name);
-  if (last.kind === "expression" && !isEvent(last.value)) return typeValue(statements, scope);
+  if (last.kind === "expression" && !isEvent(last.value)) return matchable(typeValue(statements, scope));
   const effects = typeEffects(statements, scope);
   if (effects.length !== 1 || effects[0].kind === "write")
     fail(span, "a pattern matches one value, or one store, jump or event");
+  expressionsOf(effects[0]).forEach(matchable);
   return effects[0];
+}
+
+function matchable(node: Expression): Expression {
+  return suitsRule(node)
+    ? node
+    : fail(node.span, `spelt out, a pattern may have at most ${MAX_RULE_NODES} parts`);
 }
 
 /** The variables under `with`, and every other name in the match that nothing declares. */

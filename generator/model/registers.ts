@@ -26,6 +26,7 @@ import type { Bank, Register, RegisterClass, SubRegisterIndex } from "./model.ts
 import { abandon, attemptEntry, mapAll, numbered, together, type Mutable, type Table } from "./table.ts";
 
 const MAX_REGISTERS = 8192;
+export const MAX_CLASSES = 1024;
 const RESERVED_WORDS = ["pc", "next", "mem", "let", "if", "else"];
 
 type Part = Register["parts"][number];
@@ -203,6 +204,8 @@ export function isSubset({ id }: RegisterClass): boolean {
 }
 
 export function classTable(context: Context): Table<EntryOf<"classes">, RegisterClass> {
+  const excess = context.spec.named.classes.at(MAX_CLASSES);
+  if (excess) fail(excess.name.span, `a spec may have at most ${MAX_CLASSES} classes`);
   return context.table("classes", "class", (value, { name }): RegisterClass => {
     const registers = context.registers.list(value.registers);
     const listed = spanOf(value.registers);

@@ -1,5 +1,5 @@
 /** The entries of one section, resolved on first use. A mistake is reported once, where it is made. */
-import { fail, nearestMatch, UserError, type Diagnostics } from "../../backend/diagnostics.ts";
+import { fail, MAX_ERRORS, nearestMatch, UserError, type Diagnostics } from "../../backend/diagnostics.ts";
 import type { Entry } from "../read/spec.ts";
 import type { Text } from "../read/values.ts";
 
@@ -52,15 +52,16 @@ export function buildAll<S, T>(
 /** `items.map(step)`, which reports the mistakes of every item and then gives up if there were any. */
 export function mapAll<S, T>(items: readonly S[] | undefined, step: (item: S, index: number) => T): T[] {
   const errors: UserError[] = [];
+  const joined = (): UserError => new UserError(errors.flatMap(({ diagnostics }) => diagnostics));
   const results = (items ?? []).map((item, index) => {
     try {
       return step(item, index);
     } catch (error) {
       if (!(error instanceof UserError) || error instanceof RemovedError) throw error;
-      errors.push(error);
+      if (errors.push(error) >= MAX_ERRORS) throw joined();
     }
   });
-  if (errors.length > 0) throw new UserError(errors.flatMap(({ diagnostics }) => diagnostics));
+  if (errors.length > 0) throw joined();
   return results as T[];
 }
 

@@ -3,7 +3,9 @@
  * backend/runtime/source/runtime.h declares. The compiler makes it code, so a spec writes no assembly.
  */
 import { ARCH_SET_FS, type SystemCall } from "../../backend/target/simulation.ts";
-import { bitsOf, typeName } from "../../backend/target/types.ts";
+import { Op } from "../../backend/target/operations.ts";
+import { bitsOf, I8, typeName } from "../../backend/target/types.ts";
+import { knownRulesOf } from "../compiler/rules.ts";
 import type { Model } from "../model/model.ts";
 
 export class SystemCode {
@@ -138,7 +140,15 @@ export class SystemCode {
 
   /** Where there are no byte stores, one would read the port first. */
   private storeToPort(value: string, port: string): string[] {
-    if (this.model.addressUnit > 1) return [`store volatile ${this.word} ${value}, ${port}, align 2`];
+    const storesBytes = knownRulesOf(this.model).some(
+      (rule) =>
+        rule.shape.op === Op.Store &&
+        rule.shape.type === I8 &&
+        !rule.guard &&
+        rule.shape.inputs[1].kind === "register",
+    );
+    if (!storesBytes)
+      return [`store volatile ${this.word} ${value}, ${port}, align ${bitsOf(this.model.word) / 8}`];
     return [`%byte = trunc ${this.word} ${value} to i8`, `store volatile i8 %byte, ${port}`];
   }
 

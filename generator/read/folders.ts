@@ -20,6 +20,7 @@ import {
 import { readYamlFile } from "./yaml.ts";
 
 const FORMAT_VERSION = 1;
+const MAX_LAYERS = 64;
 
 /** The keys that say what a spec is. They are read before anything is substituted. */
 export const HEADER_KEYS = [
@@ -52,7 +53,8 @@ export function readLayers(spec: string): Layer[] {
     if (layers.some(({ folder }) => realpathSync(folder) === realpathSync(layer.folder))) {
       fail(base.span, `'${base.text}' leads back to this spec, which cannot extend itself`);
     }
-    layers.unshift(layer);
+    if (layers.unshift(layer) > MAX_LAYERS)
+      fail(base.span, `specs may extend each other only ${MAX_LAYERS} deep`);
   }
   return layers;
 }

@@ -184,6 +184,23 @@ test.each([
     `${HEAD}registers:\n  r0..r99999999999: { bits: 8 }`,
     "a range may have at most 4096 names",
   ],
+  [
+    "many ranges",
+    `${HEAD}registers:\n  r0: { bits: 8, names: [${Array(9).fill("a0..a999")}] }`,
+    "the ranges of a list may have at most 8192 names",
+  ],
+  ["very deep nesting", `${HEAD}k: ${"[".repeat(1e6)}`, "nested more than 64 deep"],
+  [
+    "a parameter bomb",
+    `${HEAD}parameters: { a: ${"x".repeat(1e5)} }\nfeatures:\n  f: { description: ${"$a".repeat(1e4)} }`,
+    "expands to more than 1000000 values",
+  ],
+  ["a long meaning", TOY.replace("d = a * b", "d = a; ".repeat(2000)), "at most 8192 characters"],
+  [
+    "a deep meaning",
+    TOY.replace("d = a * b", `let x = a; ${"let x = x * b; ".repeat(510)}d = x`),
+    "nested more than 500 deep",
+  ],
   ["a crooked range", `${HEAD}registers:\n  r0..x9: { bits: 8 }`, "'r0..x9' is not a range"],
   ["a huge table", `${HEAD}each:\n${hundred.repeat(4)}`, "'each' may give at most 4096 rows"],
   [
@@ -198,4 +215,16 @@ test.each([
   ],
 ])("%s gets one message", (_, source, message) => {
   expect(mistakesIn(source)).toEqual([expect.stringContaining(message)]);
+});
+
+test("a run stops after a hundred mistakes", () => {
+  const classes = Array.from({ length: 500 }, (_, n) => `  C${n}: { registers: [q${n}] }`);
+  const mistakes = mistakesIn(withToy(`classes:\n${classes.join("\n")}`));
+  expect([mistakes.length, mistakes.at(-1)]).toEqual([101, "[] stopping after 100 errors"]);
+});
+
+test("a meaning may double with each of many steps, as a CRC's does", async () => {
+  const steps = "let x = (x >>u 1) ^ (x[0] ? 0xa001 : 0); ".repeat(64);
+  const { files } = await generateTarget(TOY.replace("d = a * b", `let x = a; ${steps}d = x`));
+  expect(files.get("simulator.ts").length).toBeLessThan(100_000);
 });

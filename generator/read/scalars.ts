@@ -81,6 +81,7 @@ export function wordOf({ text, span }: Text): string {
 
 /** Spells out ranges such as `x0..x31` and `f15..f10`. */
 export function expandRanges(items: readonly Text[] | undefined): Text[] {
+  let count = 0;
   return (items ?? []).flatMap((item) => {
     if (!item.text.includes("..")) return [item];
     const range = /^(.*?)(\d+)(\D*)\.\.\1(\d+)\3$/.exec(item.text);
@@ -91,6 +92,8 @@ export function expandRanges(items: readonly Text[] | undefined): Text[] {
     const [, prefix, from, suffix, to] = range;
     const distance = Number(to) - Number(from);
     if (!(Math.abs(distance) < MAX_RANGE)) fail(item.span, `a range may have at most ${MAX_RANGE} names`);
+    if ((count += Math.abs(distance)) > 2 * MAX_RANGE)
+      fail(item.span, `the ranges of a list may have at most ${2 * MAX_RANGE} names`);
     const digits = from.length === to.length && (from[0] === "0" || to[0] === "0") ? from.length : 0;
     return Array.from({ length: Math.abs(distance) + 1 }, (_, step) => {
       const number = String(Number(from) + step * Math.sign(distance)).padStart(digits, "0");

@@ -10,7 +10,6 @@ import { Substitution } from "./substitute.ts";
 import { validateDocument } from "./validate.ts";
 import { entriesOf, isList, isMapping, makeMapping, spanOf, Text } from "./values.ts";
 import type { List, Located, Mapping, Value } from "./values.ts";
-import { MAX_VALUES } from "./yaml.ts";
 
 // prettier-ignore
 const NAMED = [
@@ -122,11 +121,9 @@ class Merger {
     for (const document of documents) {
       const body = entriesOf(document).filter(([{ text }]) => text !== "each" && !HEADER_KEYS.includes(text));
       for (const row of this.rowsOf(document)) {
-        const substitution = new Substitution(new Map([...this.parameters, ...row]));
+        const substitution = new Substitution(new Map([...this.parameters, ...row]), this.size);
         const substituted = substitution.apply(makeMapping(body, spanOf(document)));
-        this.size += substitution.size;
-        if (this.size > MAX_VALUES)
-          fail(spanOf(document), `this spec expands to more than ${MAX_VALUES} values`);
+        this.size = substitution.size;
         this.addDocument(substituted as Mapping, layer);
       }
     }

@@ -1,16 +1,19 @@
 /** Replaces `$name` and `${name}` in keys and scalars, keeping the way back to the file. */
-import type { Span } from "../../backend/diagnostics.ts";
+import { fail, type Span } from "../../backend/diagnostics.ts";
 import { entriesOf, isList, makeList, makeMapping, spanOf, Text, type Value } from "./values.ts";
+import { MAX_VALUES, weightOf } from "./yaml.ts";
 
 const REFERENCE = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/g;
 const NUMBER = /^-?(0|[1-9]\d*|0x[\da-f]+|0o[0-7]+|0b[01]+)$/i;
 
 export class Substitution {
   private readonly constants = new Map<string, bigint>();
-  /** How many values it has made. */
-  size = 0;
 
-  constructor(private readonly values: ReadonlyMap<string, string>) {
+  /** `size` counts the values that the spec has come to. */
+  constructor(
+    private readonly values: ReadonlyMap<string, string>,
+    public size = 0,
+  ) {
     for (const [name, value] of values) {
       const digits = value.replace(/(?<=\w)_/g, "");
       if (NUMBER.test(digits))
@@ -19,8 +22,8 @@ export class Substitution {
   }
 
   apply(value: Value): Value {
-    this.size++;
     if (value instanceof Text) return this.text(value);
+    this.grow(1, spanOf(value));
     if (isList(value))
       return makeList(
         value.map((item) => this.apply(item)),
@@ -32,11 +35,18 @@ export class Substitution {
     );
   }
 
+  private grow(values: number, span: Span): void {
+    this.size += values;
+    if (this.size > MAX_VALUES) fail(span, `this spec expands to more than ${MAX_VALUES} values`);
+  }
+
   text(original: Text): Text {
+    this.grow(weightOf(original.text.length), original.span);
     const edits: { at: number; removed: number; inserted: number }[] = [];
     const text = original.text.replace(REFERENCE, (whole, bare?: string, braced?: string, at = 0) => {
       const value = this.values.get(bare ?? braced ?? "");
       if (value !== undefined) edits.push({ at, removed: whole.length, inserted: value.length });
+      this.grow(weightOf(value?.length ?? 0) - 1, original.span);
       return value ?? whole;
     });
     /** An offset within a replacement goes to the start of the reference, or to its end. */

@@ -1,4 +1,5 @@
 /** Reads one YAML file into values with positions. Aliases and merge keys are resolved. */
+import { resolve } from "node:path";
 import * as yaml from "yaml";
 import { fail, type Diagnostics, type SourceFile, type Span } from "../../backend/diagnostics.ts";
 import { readInput } from "../../backend/files.ts";
@@ -7,12 +8,26 @@ import { entriesOf, isList, isMapping, makeList, makeMapping, spanOf, Text, type
 const MAX_FILE_BYTES = 8 << 20;
 /** Counting each use of an alias as a copy. */
 export const MAX_VALUES = 1_000_000;
+const MAX_TOKENS = 1_000_000;
 const MAX_DEPTH = 64;
+
+const lastRead = new Map<string, Buffer>();
+
+/** What the file held when it was read, which is what a model of it was made from; nothing if it was not read. */
+export function asRead(path: string): Buffer {
+  return lastRead.get(resolve(path)) ?? Buffer.alloc(0);
+}
+
+/** How many values a text of this length counts as. */
+export function weightOf(length: number): number {
+  return 1 + (length >> 5);
+}
 
 /** The file's documents, without empty ones and those that have mistakes. */
 export function readYamlFile(path: string, diagnostics: Diagnostics): Value[] {
   const documents = diagnostics.attempt(() => {
     const bytes = readInput(path);
+    lastRead.set(resolve(path), bytes);
     if (bytes.length > MAX_FILE_BYTES) fail(undefined, `${path} is larger than ${MAX_FILE_BYTES >> 20} MB`);
     if (bytes.includes(0)) fail(undefined, `${path} is not UTF-8 text`, { fix: "save it as UTF-8" });
     return readYaml({ path, text: new TextDecoder().decode(bytes).replace(/\r(?!\n)/g, "\n") }, diagnostics);
@@ -22,11 +37,7 @@ export function readYamlFile(path: string, diagnostics: Diagnostics): Value[] {
 
 export function readYaml(file: SourceFile & { text: string }, diagnostics: Diagnostics): Value[] {
   // The failsafe schema keeps `no`, `null`, `010` and 64-bit numbers as they were written.
-  const documents = yaml.parseAllDocuments(file.text, {
-    schema: "failsafe",
-    uniqueKeys: false,
-    prettyErrors: false,
-  });
+  const documents = [...new yaml.Composer({ schema: "failsafe", uniqueKeys: false }).compose(tokensOf(file))];
   return documents.flatMap(({ errors: [error], contents }) => {
     // What follows a syntax error is seldom understood, so only the first is reported.
     if (error !== undefined) {
@@ -47,6 +58,20 @@ export function readYaml(file: SourceFile & { text: string }, diagnostics: Diagn
     const value = diagnostics.attempt(() => new Converter(file, diagnostics).convert(contents, 0));
     return value === undefined ? [] : [value];
   });
+}
+
+/** Stops early at what would take too much memory or stack to compose. */
+function* tokensOf(file: SourceFile & { text: string }): Generator<yaml.CST.Token> {
+  const parser = new yaml.Parser();
+  const here = (): Span => ({ file, start: parser.offset - 1, end: parser.offset });
+  let count = 0;
+  for (const lexeme of new yaml.Lexer().lex(file.text)) {
+    yield* parser.next(lexeme);
+    if (++count > MAX_TOKENS) fail(here(), `a file may hold at most ${MAX_TOKENS} tokens`);
+    // The parser also has the document and a scalar open.
+    if (parser.stack.length > MAX_DEPTH + 2) fail(here(), `this is nested more than ${MAX_DEPTH} deep`);
+  }
+  yield* parser.end();
 }
 
 function lineAt(text: string, offset: number): string {
@@ -72,7 +97,7 @@ class Converter {
       return anchor.value;
     }
     const before = this.size;
-    this.grow(1, span);
+    this.grow(yaml.isScalar(node) ? weightOf(node.source.length) : 1, span);
     let value: Value;
     if (yaml.isScalar(node)) value = this.scalar(node, span);
     else if (yaml.isMap(node)) value = this.mapping(node, span, depth);
