@@ -83,6 +83,15 @@ describe.skipIf(lacks("clang"))("from C", async () => {
     expect(await runC("msp430", [join(folderWith({ "far.c": text }), "far.c")])).toMatchObject({ status: 3 });
   });
 
+  test.each(["msp430", "lc3"])("wide shifts by a variable call the runtime at -Os on %s", async (target) => {
+    const text = `#include <stdint.h>
+      #include <stdio.h>
+      int main() { volatile uint32_t a = 0x87654321; for (int n = 0; n < 32; n++)
+        printf("%lx %lx %lx\\n", (unsigned long)(a << n), (unsigned long)(a >> n), (unsigned long)(uint32_t)((int32_t)a >> n)); }`;
+    const source = join(folderWith({ "shifts.c": text }), "shifts.c");
+    expect(await runC(target, [source, "-Os"])).toEqual(await runOnHost([source]));
+  });
+
   test("a load that also sets flags takes one byte from the console", async () => {
     const echo = "#include <stdio.h>\nint main() { for (int c; (c = getchar()) != EOF;) putchar(c); }";
     const source = join(folderWith({ "echo.c": echo }), "echo.c");

@@ -10,6 +10,7 @@ import { Assigner } from "./assign.ts";
 import { Budget } from "./budget.ts";
 import { AllocationChecker } from "./checker.ts";
 import { Coalescer } from "./coalesce.ts";
+import { ReloadFolder } from "./fold.ts";
 import { Liveness } from "./liveness.ts";
 import { Resolver } from "./resolve.ts";
 import { Allocation } from "./state.ts";
@@ -32,7 +33,8 @@ export const allocate: Pass = {
     const liveness = new Liveness(state);
     const coalescer = new Coalescer(state);
     const assigner = new Assigner(state, liveness);
-    const resolver = new Resolver(state);
+    const folder = new ReloadFolder(context);
+    const resolver = new Resolver(state, folder);
     return () => {
       const checker = context.verify ? new AllocationChecker(context) : undefined;
       if (context.verify) verifyBanks(context);
@@ -44,6 +46,7 @@ export const allocate: Pass = {
       resolver.run();
       if (context.fn.blockCount !== blockCount) context.flow.invalidate();
       checker?.check();
+      folder.run();
       if (context.verify) verifyBanks(context);
     };
   },

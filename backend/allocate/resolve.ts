@@ -18,6 +18,7 @@ import {
 import type { Block, Inst, Operand, Value } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
 import { isVector } from "../target/types.ts";
+import type { ReloadFolder } from "./fold.ts";
 import type { Interval } from "./intervals.ts";
 import { Locations } from "./locations.ts";
 import { afterMovesOn, before, onEdge, Placement, type Place } from "./placement.ts";
@@ -50,7 +51,10 @@ export class Resolver {
   private atStarts = new Int32Array(0);
   private atEnds = new Int32Array(0);
 
-  constructor(private readonly state: Allocation) {
+  constructor(
+    private readonly state: Allocation,
+    private readonly folder: ReloadFolder,
+  ) {
     this.locations = new Locations(state);
     this.placement = new Placement(state);
   }
@@ -172,6 +176,9 @@ export class Resolver {
       const loaded = !defined && from !== numbering.start(numbering.blockAt(from));
       const source = loaded ? locations.at(bundle, from - 1) : here;
       this.move(before(from), here, bundle, source);
+
+      const servesOne = to === from + 1 && !isRegister(source) && !isRegister(locations.at(bundle, to));
+      if (servesOne) this.folder.offer(numbering.instAt(from), here);
 
       let slotIsCurrent = !isRegister(source) && numbering.blockAt(from) === numbering.blockAt(to - 1);
       for (; next < uses.length && useTo(uses.at(next)) <= to; next++) {

@@ -41,7 +41,7 @@ import { Control } from "./control.ts";
 import { convert, extend } from "./conversions.ts";
 import { divideInLoop } from "./division.ts";
 import { carryOutInMemory } from "./resting.ts";
-import { shiftInSteps } from "./shifts.ts";
+import { isWideShift, shiftByCall, shiftInSteps } from "./shifts.ts";
 import { simplify } from "./simplify.ts";
 import { widen } from "./widen.ts";
 
@@ -238,6 +238,7 @@ export class Builder extends Cursor implements Rewriter {
   carryOut(op: Op, type: Type, source: Type, a: Operand, b: Operand, c: Operand): Operand {
     const action = this.subtarget.plan.get(op, type, source);
     if (action.way === Way.Rule) return this.emit(op, type, source, a, b, c);
+    if (isWideShift(this, op, type, b)) return shiftByCall(this, op, type, a, b);
     if (action.rewrite !== undefined) return action.rewrite(this, type, source, a, b, c);
     if (action.way === Way.Widen) return widen(this, op, type, action.wider, a, b);
     if (action.way === Way.Call) return this.calls.operation(action, op, type, source, a, b, c);

@@ -209,17 +209,22 @@ export class Control {
   private selectByBranch(type: Type, condition: Operand, yes: Operand, no: Operand): Operand {
     const { to } = this;
     if (!this.canShare(condition)) {
-      const detour = to.newBlock();
       const join = to.newBlock();
-      // The arm with work of its own gets the detour, so that the straight path may do nothing.
-      const detourIfTrue = this.workFor(yes) > this.workFor(no);
-      this.branchIf(condition, detourIfTrue ? detour : join, detourIfTrue ? join : detour, 0);
-      this.trueFrom = detourIfTrue ? detour : to.block;
-      this.falseFrom = detourIfTrue ? to.block : detour;
+      // An arm with work of its own gets a detour, into which that can sink, so that the straight path may do nothing.
+      const [forYes, forNo] = [this.workFor(yes), this.workFor(no)];
+      const bothWork =
+        isComputed(forYes) && isComputed(forNo) && to.context.optimise && !to.subtarget.optimiseForSize;
+      const ifTrue = bothWork || forYes > forNo ? to.newBlock() : join;
+      const ifFalse = bothWork || ifTrue === join ? to.newBlock() : join;
+      this.branchIf(condition, ifTrue, ifFalse, 0);
+      this.trueFrom = ifTrue === join ? to.block : ifTrue;
+      this.falseFrom = ifFalse === join ? to.block : ifFalse;
       this.sharedCondition = condition;
       this.sharedJoin = join;
-      to.moveToEnd(detour);
-      to.jump(join);
+      for (const detour of [ifTrue, ifFalse]) {
+        to.moveToEnd(detour);
+        if (detour !== join) to.jump(join);
+      }
       to.moveToEnd(join);
     }
     const phi = this.phi(type, this.arriving(yes, 1), this.trueFrom);
@@ -298,6 +303,11 @@ export class Control {
     }
     to.moveToEnd(exit);
   }
+}
+
+/** Whether a result of `workFor` stands for an operation in the current block. */
+function isComputed(work: number): boolean {
+  return work >= 1 && work < 2;
 }
 
 function guessChance(op: Op, a: Operand, b: Operand): number {

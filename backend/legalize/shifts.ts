@@ -1,8 +1,8 @@
 /** Shifts on a CPU that has no shift by a register: by a constant where it has that, and otherwise a bit at a time. */
 import { isConstant, ONE, small, ZERO, type Operand } from "../mir/operand.ts";
-import { BY_CONSTANT, BY_ONE, Extension } from "../target/legalization.ts";
-import { Op } from "../target/operations.ts";
-import { I16, I8, NO_TYPE, type Type } from "../target/types.ts";
+import { BY_CONSTANT, BY_ONE, Extension, Way } from "../target/legalization.ts";
+import { Op, operationName } from "../target/operations.ts";
+import { I16, I32, I64, I8, NO_TYPE, type Type } from "../target/types.ts";
 import type { Builder } from "./builder.ts";
 
 export function shiftInSteps(to: Builder, op: Op, type: Type, value: Operand, amount: Operand): Operand {
@@ -36,4 +36,20 @@ export function shiftInSteps(to: Builder, op: Op, type: Type, value: Operand, am
   const later = op === Op.LShr && subtarget.hasRule(Op.AShr, type, BY_ONE) ? Op.AShr : op;
   for (; left > 0; left--) value = step(left === total ? op : later, value);
   return value;
+}
+
+/** Whether a shift of two words would be several loops, so that calling libgcc's function for it is better. */
+export function isWideShift(to: Builder, op: Op, type: Type, amount: Operand): boolean {
+  if (op < Op.Shl || op > Op.AShr || type !== 2 * to.word || isConstant(amount)) return false;
+  return to.subtarget.optimiseForSize && to.action(Op.Shl, to.word).way === Way.Steps;
+}
+
+export function shiftByCall(to: Builder, op: Op, type: Type, value: Operand, amount: Operand): Operand {
+  const { calls, subtarget } = to;
+  const count = to.truncate(subtarget.abi.int, type, amount);
+  calls.begin();
+  calls.argument(type, value);
+  calls.argument(subtarget.abi.int, count);
+  const name = op === Op.Shl ? "ashl" : operationName(op);
+  return calls.routine(`__${name}${type === I32 ? "si" : type === I64 ? "di" : "ti"}3`, type);
 }

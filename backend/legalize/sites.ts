@@ -1,6 +1,6 @@
 /** Reads the runs of instructions that make up an entry, a call or a return, and hands them to `Calls`. */
 import { IntList } from "../columns.ts";
-import { alignmentFlag, Flag } from "../mir/flags.ts";
+import { alignmentFlag, alignmentOf, Flag } from "../mir/flags.ts";
 import { blockOf, blockOperand, NO_INST, NO_OPERAND, type Inst, type Operand } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
 import { lowerAssembly } from "./assembly.ts";
@@ -46,9 +46,23 @@ export class CallSites {
       if (flags & Flag.MustTail)
         legalizer.context.unsupported("this musttail call cannot be made: it passes values in memory");
       if (flags & Flag.Cold) this.sawColdCall = true;
+      const saved = this.alignStack(first, inst);
       calls.call(callee);
+      if (saved !== NO_OPERAND) legalizer.stack.restore(saved);
     }
     return this.takeResults(fn.next(inst), Op.Result);
+  }
+
+  /** If a block among the arguments is aligned beyond the stack, lowers the stack pointer to suit, and returns the old one. */
+  private alignStack(first: Inst, call: Inst): Operand {
+    const { fn, to, stack } = this.legalizer;
+    let alignment = 0;
+    for (let inst = first; inst !== call; inst = fn.next(inst))
+      if (this.blockSizeOf(inst) >= 0) alignment = Math.max(alignment, alignmentOf(this.flagsOf(inst)));
+    if (alignment <= to.subtarget.abi.stackAlignment) return NO_OPERAND;
+    const saved = stack.save();
+    stack.restore(to.binary(Op.And, to.word, saved, to.integer(to.word, -alignment)));
+    return saved;
   }
 
   /** Returns the instruction that takes the arguments. */

@@ -12,6 +12,7 @@ import type { Pass } from "../pass.ts";
 import { Cursor } from "../mir/cursor.ts";
 import type { MachineFunction } from "../mir/function.ts";
 import {
+  ALL_ONES,
   blockOperand,
   isSmall,
   isValue,
@@ -19,11 +20,13 @@ import {
   NO_INST,
   NO_OPERAND,
   NO_REGISTER,
+  ONE,
+  payloadOf,
   valueOf,
   ZERO,
 } from "../mir/operand.ts";
 import type { Block, Inst, Operand } from "../mir/operand.ts";
-import { Op } from "../target/operations.ts";
+import { isIntegerComparison, Op } from "../target/operations.ts";
 
 export const reduceStrength: Pass = {
   name: "reduce-strength",
@@ -65,6 +68,8 @@ interface ExitTest {
   readonly comparison: Inst;
   readonly counted: Operand;
   readonly bound: Operand;
+  /** For a test of order, the operation on the bound and the first count that gives the last; and else undefined. */
+  readonly clamp: Op | undefined;
 }
 
 class Reducer {
@@ -93,10 +98,39 @@ class Reducer {
       if (induction) bodies.set(induction.header, { induction, groups: new Map(), hasOtherExit: false });
     }
     if (bodies.size === 0) return;
+    for (const { induction } of bodies.values()) this.restateFollowers(induction);
     for (let i = 0; i < graph.order.length; i++) this.survey(graph.order.at(i), bodies);
     this.counted = 0;
     for (const body of bodies.values()) {
       for (const counter of body.groups.size > 0 ? body.induction.counters : []) this.reduce(body, counter);
+    }
+  }
+
+  /** A phi that holds a counter's last value, and starts a step before it, is the counter less that step. */
+  private restateFollowers({ header, latch, counters }: Induction): void {
+    const { fn, cursor } = this;
+    const followers: [Inst, Counter][] = [];
+    let inst = fn.first(header);
+    for (; fn.opcode(inst) === Op.Phi; inst = fn.next(inst)) {
+      const back = fn.operand(inst, 2) === blockOperand(latch) ? 1 : 3;
+      const counter = counters.find(({ phi }) => fn.operand(phi, 0) === fn.operand(inst, back));
+      const start = counter && isSmall(counter.step) ? fn.definition(counter.initial) : NO_INST;
+      if (!counter || start === NO_INST || fn.opcode(start) !== Op.Add || fn.type(inst) !== fn.type(start))
+        continue;
+      const isAhead =
+        fn.operand(start, 1) === fn.operand(inst, 4 - back) && fn.operand(start, 2) === counter.step;
+      if (isAhead && fn.operandCount(inst) === 5) followers.push([inst, counter]);
+    }
+    cursor.moveBefore(inst);
+    for (const [phi, counter] of followers) {
+      fn.remove(phi);
+      cursor.define(
+        Op.Add,
+        fn.type(phi),
+        fn.operand(phi, 0),
+        fn.operand(counter.phi, 0),
+        this.number(-payloadOf(counter.step)),
+      );
     }
   }
 
@@ -157,9 +191,9 @@ class Reducer {
           address.counter === counter && !isFormedForFree(address) && frequency >= MIN_USE * trips,
       )
       .slice(0, MAX_POINTERS);
-    if (groups.length === 0) return;
+    if (groups.length === 0) return induction.counters.length > 1 ? this.handOver(body, counter) : undefined;
 
-    if (this.counted === 0) [this.uses, this.counted] = [countUses(fn, this.uses), fn.valueCount];
+    this.countUses();
     dead.length = released.length = 0;
     for (const { accesses } of groups)
       for (const { inst } of accesses) this.release(fn.operand(inst, 1), induction);
@@ -181,9 +215,7 @@ class Reducer {
       const next = this.addPointer(group, induction, counter);
       if (counterDies && group === heir && test) this.moveTest(test, group.address, next, induction, counter);
     }
-    if (!counterDies) return;
-    fn.remove(counter.phi);
-    fn.remove(counter.increment);
+    if (counterDies) this.drop(counter);
   }
 
   /** Takes away one use of a linear value, and then those of whatever only served to compute it. */
@@ -206,18 +238,74 @@ class Reducer {
     });
   }
 
-  private exitTest(induction: Induction, { phi, increment }: Counter): ExitTest | undefined {
+  private exitTest(induction: Induction, { phi, increment, step }: Counter): ExitTest | undefined {
     const { fn } = this;
     const branch = conditionalBranch(fn, induction.latch);
     const comparison = branch === NO_INST ? NO_INST : fn.definition(fn.operand(branch, 0));
-    if (comparison === NO_INST || (fn.opcode(comparison) !== Op.Eq && fn.opcode(comparison) !== Op.Ne))
-      return undefined;
+    if (comparison === NO_INST || !isIntegerComparison(fn.opcode(comparison))) return undefined;
     if (this.uses[valueOf(fn.operand(branch, 0))] !== 1) return undefined;
     const side = induction.isInvariant(fn.operand(comparison, 2)) ? 1 : 2;
     const counted = fn.operand(comparison, side);
     const bound = fn.operand(comparison, 3 - side);
     const isOwn = counted === fn.operand(phi, 0) || counted === fn.operand(increment, 0);
-    return isOwn && induction.isInvariant(bound) ? { branch, comparison, counted, bound } : undefined;
+    if (!isOwn || !induction.isInvariant(bound)) return undefined;
+    const op: Op = fn.opcode(comparison);
+    if (op === Op.Eq || op === Op.Ne) return { branch, comparison, counted, bound, clamp: undefined };
+    // A loop that goes on while a count is short of its bound, by steps of one, ends on meeting it or at once.
+    const goesOn = fn.operand(branch, 1) === blockOperand(induction.header);
+    if (!goesOn || (op !== Op.Slt && op !== Op.Ult) || step !== (side === 1 ? ONE : ALL_ONES))
+      return undefined;
+    if (this.context.subtarget.optimiseForSize) return undefined;
+    const clamp = op === Op.Slt ? (side === 1 ? Op.SMax : Op.SMin) : side === 1 ? Op.UMax : Op.UMin;
+    return { branch, comparison, counted, bound, clamp };
+  }
+
+  /** A counter that only ends the loop leaves that to a pointer which the loop steps anyway. */
+  private handOver(body: Body, counter: Counter): void {
+    const { fn } = this;
+    const { induction } = body;
+    const { optimiseForSize, target } = this.context.subtarget;
+    if ((counter.step !== ONE && counter.step !== ALL_ONES) || optimiseForSize || target.idioms.counter)
+      return;
+    this.countUses();
+    const test = this.exitTest(induction, counter);
+    if (test === undefined || !this.isLeftWith(counter, test.counted)) return;
+    for (const { address: own, everyTrip } of body.groups.values()) {
+      const other = own.counter as Counter;
+      if (
+        other === counter ||
+        !isSmall(other.step) ||
+        !this.stays(other) ||
+        own.scale !== 1 ||
+        own.factor !== NO_OPERAND
+      )
+        continue;
+      const scale = payloadOf(other.step) * payloadOf(counter.step);
+      const terms = [
+        [other.initial, 1],
+        [counter.initial, -scale],
+      ] as const;
+      const address = { counter, scale, factor: NO_OPERAND, terms, constant: 0 };
+      if (!this.mayTakeTest({ address, everyTrip }, body, counter, test)) continue;
+      const next = fn.operand(other.increment, 0);
+      this.uses[valueOf(next)]++;
+      this.moveTest(test, address, next, induction, counter);
+      return this.drop(counter);
+    }
+  }
+
+  private countUses(): void {
+    if (this.counted === 0) [this.uses, this.counted] = [countUses(this.fn, this.uses), this.fn.valueCount];
+  }
+
+  private stays({ phi }: Counter): boolean {
+    return this.uses[valueOf(this.fn.operand(phi, 0))] > 0;
+  }
+
+  private drop({ phi, increment }: Counter): void {
+    this.uses[valueOf(this.fn.operand(phi, 0))] = 0;
+    this.fn.remove(phi);
+    this.fn.remove(increment);
   }
 
   /**
@@ -225,7 +313,7 @@ class Reducer {
    * scale is odd, if the counter's ends are small, or if it is used on every trip up to the bound.
    */
   private mayTakeTest(
-    { address, everyTrip }: Group,
+    { address, everyTrip }: Pick<Group, "address" | "everyTrip">,
     { hasOtherExit, induction }: Body,
     counter: Counter,
     { bound }: ExitTest,
@@ -282,7 +370,7 @@ class Reducer {
   }
 
   private moveTest(
-    { branch, comparison, counted, bound }: ExitTest,
+    { branch, comparison, counted, bound, clamp }: ExitTest,
     address: Linear,
     next: Operand,
     { entry }: Induction,
@@ -290,7 +378,16 @@ class Reducer {
   ): void {
     const { fn, cursor } = this;
     cursor.moveBefore(firstTerminator(fn, entry));
-    const last = counted === fn.operand(counter.phi, 0) ? this.emit(Op.Add, bound, counter.step) : bound;
+    const testsOld = counted === fn.operand(counter.phi, 0);
+    if (clamp !== undefined) {
+      bound = this.emit(
+        clamp,
+        bound,
+        testsOld ? counter.initial : this.emit(Op.Add, counter.initial, counter.step),
+      );
+      fn.setOpcode(comparison, Op.Ne);
+    }
+    const last = testsOld ? this.emit(Op.Add, bound, counter.step) : bound;
     const end = this.evaluate(address, last);
     fn.remove(comparison);
     fn.insert(fn.parent(branch), branch, comparison);

@@ -36,6 +36,12 @@ export interface Predicated extends Variant {
   readonly type: Type;
 }
 
+/** The step loads the operand `input` at `type`, from the slot that is put in its place. */
+export interface Loading extends Variant {
+  readonly input: number;
+  readonly type: Type;
+}
+
 export interface Peephole {
   readonly when: FeatureTest;
   readonly match: readonly StepInfo[];
@@ -66,6 +72,7 @@ export interface Idioms {
   readonly storeWithUpdate: Variant | undefined;
   /** The same result in a register that is tied to no input. */
   readonly threeAddress: readonly Variant[];
+  readonly loading: readonly Loading[];
   readonly predicated: readonly Predicated[];
   /** `set` loads a counter register. `branch` counts it down, and is taken unless that leaves zero. */
   readonly counter:

@@ -3,11 +3,21 @@ import { Op } from "../../backend/target/operations.ts";
 import { booleanCode, signedCode, unsignedCode, type LeafCode } from "../emit/expression.ts";
 import { cite, type GeneratedModule } from "../emit/module.ts";
 import { constantOf, indented } from "../emit/structures.ts";
-import type { Argument, Instruction, Model, Operand, Peephole, Step } from "../model/model.ts";
+import type {
+  Argument,
+  Instruction,
+  Model,
+  Operand,
+  Peephole,
+  RegisterOperand,
+  Step,
+} from "../model/model.ts";
+import { addressPartsOf } from "./addresses.ts";
 import { both } from "./conditions.ts";
 import {
   counterOf,
   isCompound,
+  loadingTwinsOf,
   predicatedOf,
   movesOf,
   threeAddressOf,
@@ -76,6 +86,10 @@ export function idiomsModule(model: Model, rules: readonly Rule[], names: Names)
     ...list("updates", variants(updates)),
     `storeWithUpdate: ${store ? `{ ${writer.variant(store)} }` : "undefined"},`,
     ...list("threeAddress", variants(threeAddressOf(model))),
+    ...list(
+      "loading",
+      loadingTwinsOf(model).map((twin) => writer.loading(twin)),
+    ),
     ...list("predicated", predicated),
     `counter: ${
       counter
@@ -107,8 +121,26 @@ class Writer {
     return `Opcode.${this.names.opcodes[id]}`;
   }
 
-  variant({ of, to, positions }: Twin): string {
-    const operands = positions.map((position) => `{ variable: ${position} }`);
+  /** The base of the address takes the place of the input. */
+  loading(twin: Twin & { readonly input: number }): string {
+    const { to, of, input } = twin;
+    const operands = twin.positions.map((position, index) => {
+      if (position >= 0) return `{ variable: ${position} }`;
+      const { kind, partOf } = to.operands[index];
+      const parts = partOf && addressPartsOf(partOf.composite);
+      if (partOf?.composite.parts[partOf.index] === parts?.base) return `{ variable: ${input} }`;
+      return kind === "register" && parts?.noIndex
+        ? `{ register: ${this.names.register(parts.noIndex)} }`
+        : "{ number: () => 0n }";
+    });
+    const type = typeCode((of.operands[input] as RegisterOperand).type);
+    return `{ input: ${input}, type: ${type}, ${this.variant(twin, operands)} },`;
+  }
+
+  variant(
+    { of, to, positions }: Twin,
+    operands = positions.map((position) => `{ variable: ${position} }`),
+  ): string {
     const step = `{ opcode: ${this.opcode(to)}, operands: [${operands.join(", ")}] }`;
     return `of: ${this.opcode(of)}, when: ${this.names.test(to.condition)}, step: ${step}`;
   }

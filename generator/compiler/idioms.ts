@@ -10,6 +10,7 @@ import {
   type Effect,
   type Expression,
 } from "../language/tree.ts";
+import { isAddressPart, withWholeAddresses } from "./addresses.ts";
 import { hasVectorOperand } from "./classes.ts";
 import type { Instruction, Model, Operand, Register, Step } from "../model/model.ts";
 import { deriveRules } from "./derive.ts";
@@ -219,6 +220,57 @@ export function threeAddressOf(model: Model): Twin[] {
     });
     return { of, to: twin.instruction, positions };
   });
+}
+
+/**
+ * Instructions, each with one of its mnemonic that loads an input itself. `input` is that operand's position, and
+ * `positions` has -1 for the parts of the address.
+ */
+export function loadingTwinsOf({ instructions }: Model): (Twin & { readonly input: number })[] {
+  const known = instructions.filter(({ effects, atomic }) => effects !== undefined && !atomic);
+  return known.flatMap((to) => {
+    const { effects = [], operands, mnemonic } = to;
+    const address = operands.filter(isAddressPart);
+    const rest = operands.filter((each) => !address.includes(each));
+    const isAlike = (of: Instruction): boolean =>
+      of.mnemonic === mnemonic && of.operands.length === rest.length + 1 && !of.operands.some(isAddressPart);
+    const stores = effects.some(({ kind }) => kind !== "write");
+    const candidates = address.length === 0 || stores || hasVectorOperand(to) ? [] : known.filter(isAlike);
+    if (candidates.length === 0) return [];
+
+    const loads = new Set<Expression>();
+    const asInput = (node: Expression): Expression => {
+      if (node.kind !== "load") return node;
+      loads.add(node);
+      return { kind: "variable", name: address[0].name, type: node.type, span: node.span };
+    };
+    const whole = withWholeAddresses(to).map((effect) =>
+      mapExpressions(effect, (root) => transform(root, asInput)),
+    );
+    const [load] = loads;
+    if (![...loads].every((each) => each.kind === "load" && each.address.kind === "variable") || !load)
+      return [];
+    const input = { ...address[0], kind: "register", type: load.type } as Operand;
+    const outline = new Outline({ ...to, operands: [...rest, input] }, whole);
+    return candidates.flatMap((of) => {
+      const other = new Outline(of, of.effects ?? []);
+      if (other.text !== outline.text || outline.operands.length !== of.operands.length) return [];
+      const place = (operand: Operand): number => outline.positionIn(other, operand);
+      const isKept = rest.every((each) => haveSameUse(each, of.operands[place(each)]));
+      if (!isKept || isTied(of.operands[place(input)]) || rest.filter(isTied).length > 1) return [];
+      const positions = operands.map((each) => (address.includes(each) ? -1 : place(each)));
+      return {
+        of,
+        to,
+        input: place(input),
+        positions: [...positions, ...rest.filter(isTied).map(() => of.operands.length)],
+      };
+    });
+  });
+}
+
+function haveSameUse(a: Operand, b: Operand): boolean {
+  return a.kind === "register" ? b.kind === "register" && a.class === b.class && a.access === b.access : true;
 }
 
 /** The operations that some input turns into a copy of the other. */

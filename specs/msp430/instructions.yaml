@@ -104,6 +104,10 @@ instructions:
   nop:  { format: Plain, code: 0x4303, does: "" }
   clrc: { format: Plain, code: 0xc312, does: "c = 0" }
   setc: { format: Plain, code: 0xd312, does: "c = 1" }
+  addIfBelow:
+    { operands: { d: inout GPR, a: GPR, b: GPR }, does: "d = d + zext(a <u b)", expand: "cmp16rr(a, b); jhs(end); d = add16ri(d, 1)" }
+  subIfBelow:
+    { operands: { d: inout GPR, a: GPR, b: GPR }, does: "d = d - zext(a <u b)", expand: "cmp16rr(a, b); d = subc16ri(d, 0)" }
   dint: { format: Plain, code: 0xc232, does: "interrupts = 0" }
   eint: { format: Plain, code: 0xd232, does: "interrupts = 1" }
 aliases:
@@ -119,6 +123,11 @@ patterns:
   - { match: a & 255, emit: "mov8rr(a)" }
   # These constants need no word of their own, as their negations would.
   - { match: a + c, with: { c: constant }, if: "c == -2 || c == -4 || c == -8", emit: "sub16ri(a, -c)" }
+  # The carries and borrows of wide arithmetic.
+  - { match: zext(a <u b),     emit: "addIfBelow(0, a, b)" }
+peepholes:
+  - { match: "d = and16ri(d, k); bit16rr(d, d)", into: "d = and16ri(d, k)" }
+  - { match: "d = and16rr(d, s); bit16rr(d, d)", into: "d = and16rr(d, s)" }
 ---
 # The instructions that the manual calls emulated: a constant source under another name.
 each:

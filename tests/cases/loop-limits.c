@@ -18,6 +18,19 @@ LOOP(downUnsigned, unsigned, for (; i > to; i--))
 LOOP(upUnsigned, unsigned, for (; i < to; i++))
 LOOP(unguarded, int, for (int more = 1; more; more = i-- > to))
 
+// The same where a pointer can take over the test. Each gives the sum of the cells that it passes.
+static volatile int cells[9] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
+#define WALK(name, type, step, test) \
+  __attribute__((noinline)) static int name(volatile int *cell, type i, type to) { \
+    int sum = 0; \
+    do sum += *cell, cell += step; while (test); \
+    return sum; \
+  }
+WALK(walkDown, long, -1, i-- > to)
+WALK(walkUp, long, 1, ++i < to)
+WALK(walkUnsigned, unsigned long, 1, i++ < to)
+WALK(walkExactly, long, 1, --i != to)
+
 static int atLeast(int least, int n) { return n < least ? least : n; }
 
 int main(void) {
@@ -30,6 +43,11 @@ int main(void) {
       if (unguarded(high, low) != atLeast(1, d + 1)) return 3;
       unsigned start = INT_MAX + (unsigned)trips, end = start + d;
       if (downUnsigned(end, start) != atLeast(0, d) || upUnsigned(start, end) != atLeast(0, d)) return 4;
+      long from = b == 0 ? 0 : b == 1 ? LONG_MAX - 8 : LONG_MIN + 8;
+      if (walkDown(cells + 8, from + d, from) != atLeast(1, d + 1)) return 5;
+      if (walkUp(cells, from, from + d) != atLeast(1, d)) return 6;
+      if (walkUnsigned(cells, from + 4UL, from + 4UL + d) != atLeast(1, d + 1)) return 7;
+      if (d > 0 && walkExactly(cells, from + d, from) != d) return 8;
     }
   }
   return 0;

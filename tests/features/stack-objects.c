@@ -26,7 +26,22 @@ __attribute__((noinline)) int grow(int count, int b, int c, int d, int e, int f,
 }
 __attribute__((noinline)) void *caller(void) { return __builtin_return_address(0); }
 __attribute__((noinline)) int below(char *outer) { return (char *)__builtin_frame_address(0) <= outer; }
+/* The callee finds an over-aligned argument by rounding its address, at whatever depth the caller is. */
+struct wide { _Alignas(64) int value; };
+__attribute__((noinline)) int fetch(int count, ...) {
+  __builtin_va_list list;
+  __builtin_va_start(list, count);
+  return __builtin_va_arg(list, struct wide).value;
+}
+__attribute__((noinline)) int pass(int value) { return fetch(1, (struct wide){value}) + 1; }
+__attribute__((noinline)) int passBelow(int depth) {
+  seen = (address)__builtin_alloca(depth);
+  return pass(depth) - depth;
+}
 int main(void) {
+#ifdef __x86_64__
+  for (int depth = 16; depth <= 64; depth += 16) CHECK(passBelow(depth) == 1);
+#endif
   volatile int count = 37;
   char local;
   CHECK(((address)__builtin_alloca(count) | (address)__builtin_alloca(count)) % 16 == 0);

@@ -62,10 +62,32 @@ INTEGER_HELPERS(ti, int128_t, uint128_t)
     return shift_##mode(a, by & (WIDTH(a) - 1), 0);                                      \
   }
 
+/* Shifts of two words, for a CPU on which even the shift of one is a loop. */
+#define WIDE_SHIFT_RIGHT(name, Wide, Half, Word)                                         \
+  Wide name(Wide a, int by) {                                                            \
+    Word low = (Word)a;                                                                  \
+    Half high = (Half)(a >> WIDTH(low));                                                 \
+    if (by & WIDTH(low)) low = (Word)high, high = high < 0 ? -1 : 0;                     \
+    if (by &= WIDTH(low) - 1) low = low >> by | (Word)high << (WIDTH(low) - by), high >>= by; \
+    return (Wide)high << WIDTH(low) | low;                                               \
+  }
+#define WIDE_SHIFT_HELPERS(mode, Wide, Signed, Word)                                     \
+  WIDE_SHIFT_RIGHT(__lshr##mode##3, Wide, Word, Word)                                    \
+  WIDE_SHIFT_RIGHT(__ashr##mode##3, Wide, Signed, Word)                                  \
+  Wide __ashl##mode##3(Wide a, int by) {                                                 \
+    Word low = (Word)a, high = (Word)(a >> WIDTH(low));                                  \
+    if (by & WIDTH(low)) high = low, low = 0;                                            \
+    if (by &= WIDTH(low) - 1) high = high << by | low >> (WIDTH(low) - by), low <<= by;  \
+    return (Wide)high << WIDTH(low) | low;                                               \
+  }
+
 #if __SIZEOF_POINTER__ == 2
 SHIFT_HELPERS(hi, int16_t, uint16_t)
+WIDE_SHIFT_HELPERS(si, uint32_t, int16_t, uint16_t)
 #elif __SIZEOF_POINTER__ == 4
 SHIFT_HELPERS(si, int32_t, uint32_t)
+WIDE_SHIFT_HELPERS(di, uint64_t, int32_t, uint32_t)
 #else
 SHIFT_HELPERS(di, int64_t, uint64_t)
+WIDE_SHIFT_HELPERS(ti, uint128_t, int64_t, uint64_t)
 #endif
