@@ -150,6 +150,7 @@ class Subtargets {
   readonly ofModule: Subtarget;
   private readonly abi: AbiInfo;
   private readonly byAttributes = new Map<FunctionAttributes, Subtarget>();
+  private readonly resolved = new Map<string, Uint8Array>();
   private readonly byFeatures = new Map<string, Subtarget>();
 
   constructor(
@@ -211,12 +212,14 @@ class Subtargets {
   }
 
   private featuresOf(definition: FunctionDefinition | undefined): Uint8Array {
-    const has = resolveFeatures(
-      this.code.features,
-      definition?.attributes ?? {},
-      this.options,
-      definition?.global.span,
-    );
+    const asked: FeatureRequest = definition?.attributes ?? {};
+    // Many groups of attributes give the same long list.
+    const key = `${asked.cpu} ${asked.features}`;
+    const resolved =
+      this.resolved.get(key) ??
+      resolveFeatures(this.code.features, asked, this.options, definition?.global.span);
+    this.resolved.set(key, resolved);
+    const has = resolved.slice();
     has[this.target.sizeFeature] = Number(
       this.options.level === "s" || (definition?.attributes.optimiseForSize ?? false),
     );

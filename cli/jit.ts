@@ -14,7 +14,7 @@ export const NO_INLINING: Tuning = [["--no-turbo-inlining", "--turbo-inlining"]]
  * what they allocate, so that the young generation need not grow.
  */
 export const SMALL_INLINING: Tuning = [
-  ["--max-inlined-bytecode-size=40", "--max-inlined-bytecode-size=460"],
+  ["--max-inlined-bytecode-size=48", "--max-inlined-bytecode-size=460"],
   ["--no-turbo-loop-peeling", "--turbo-loop-peeling"],
   ["--no-use-osr", "--use-osr"],
   ["--no-turbo-escape", "--turbo-escape"],

@@ -11,8 +11,9 @@ import {
   type ElfSegment,
   type ElfSymbol,
 } from "../object/elf.ts";
-import { elfSection, symbolSections, writeElf } from "../object/elf-writer.ts";
+import { elfSection, writeElf } from "../object/elf-writer.ts";
 import { SectionFlag, SectionType } from "../object/streamer.ts";
+import { SymbolWriter } from "../object/symbol-writer.ts";
 import { isThreadLocal } from "./layout.ts";
 import { PAGE, type Program } from "./link.ts";
 import type { OutputSection } from "./program.ts";
@@ -65,6 +66,8 @@ export function writeExecutable(program: Program): Uint8Array {
       section: (section?.output && indices.get(section.output)) ?? ABSOLUTE,
     }),
   );
+  const table = new SymbolWriter(format);
+  for (const symbol of symbols) table.add(symbol);
   const written = sections.map((section) => {
     const { name, type, flags, address, size, alignment, bytes } = section;
     return elfSection(name, type, {
@@ -85,11 +88,7 @@ export function writeExecutable(program: Program): Uint8Array {
   };
   return writeElf(
     head,
-    [
-      ...written,
-      ...symbolSections(format, symbols, written.length + 1),
-      ...describingSections(code, program.features),
-    ],
+    [...written, ...table.sections(written.length + 1), ...describingSections(code, program.features)],
     segments,
   );
 }

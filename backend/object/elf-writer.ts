@@ -1,7 +1,7 @@
 /** Writes ELF files of either width and byte order, with any number of sections. */
 import { alignUp, ByteWriter } from "./bytes.ts";
-import { ABSOLUTE, COMMON, ElfBinding, headerSizes, SpecialIndex, TableType } from "./elf.ts";
-import type { ElfFormat, ElfHeader, ElfSection, ElfSegment, ElfSymbol } from "./elf.ts";
+import { headerSizes, SpecialIndex, TableType } from "./elf.ts";
+import type { ElfHeader, ElfSection, ElfSegment } from "./elf.ts";
 import { SectionType } from "./streamer.ts";
 
 const NOTHING = new Uint8Array(0);
@@ -25,69 +25,6 @@ export function elfSection(name: string, type: number, given: Partial<OutputSect
     entrySize: 0,
     ...given,
   };
-}
-
-/** The symbol table and its companions, to stand from section index `index` on. Locals come first in `symbols`. */
-export function symbolSections(
-  format: ElfFormat,
-  symbols: readonly ElfSymbol[],
-  index: number,
-): OutputSection[] {
-  const entrySize = headerSizes(format).symbol;
-  const table = new ByteWriter(format.bigEndian, entrySize * (symbols.length + 1));
-  const indices = new ByteWriter(format.bigEndian);
-  const names = new ByteWriter();
-  const extended = symbols.some(({ section }) => section >= SpecialIndex.FirstReserved);
-  table.extend(entrySize);
-  indices.extend(4);
-  names.byte(0);
-  for (const { name, value, size, binding, kind, other, section } of symbols) {
-    table.integer(4, name === "" ? 0 : names.length);
-    if (name !== "") names.terminated(name);
-    if (format.bits === 32) {
-      table.integer(4, value);
-      table.integer(4, size);
-    }
-    table.byte((binding << 4) | kind);
-    table.byte(other);
-    const large = section >= SpecialIndex.FirstReserved;
-    table.integer(
-      2,
-      section === ABSOLUTE
-        ? SpecialIndex.Absolute
-        : section === COMMON
-          ? SpecialIndex.Common
-          : large
-            ? SpecialIndex.Extended
-            : section,
-    );
-    if (extended) indices.integer(4, large ? section : 0);
-    if (format.bits === 64) {
-      table.integer(8, value);
-      table.integer(8, size);
-    }
-  }
-  const info = 1 + symbols.filter(({ binding }) => binding === ElfBinding.Local).length;
-  return [
-    elfSection(".symtab", TableType.Symbols, {
-      data: table.contents(),
-      link: index + 1,
-      info,
-      alignment: format.bits / 8,
-      entrySize,
-    }),
-    elfSection(".strtab", TableType.Strings, { data: names.contents() }),
-    ...(extended
-      ? [
-          elfSection(".symtab_shndx", TableType.SectionIndices, {
-            data: indices.contents(),
-            link: index,
-            alignment: 4,
-            entrySize: 4,
-          }),
-        ]
-      : []),
-  ];
 }
 
 /** The first of `sections` gets index 1. The program headers follow the file's header. */

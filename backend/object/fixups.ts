@@ -4,35 +4,27 @@ import type { Formula, RelocationKind } from "../target/machine-code.ts";
 import { storeInteger } from "./bytes.ts";
 import type { ObjectStreamer } from "./object-streamer.ts";
 import { extentOf, relocate } from "./relocate.ts";
+import { Relocations } from "./relocations.ts";
 import { Fixup, type Section } from "./section.ts";
 import { Binding, NO_SYMBOL, type SymbolId } from "./symbols.ts";
 
-export interface PendingRelocation {
-  readonly offset: number;
-  readonly kind: RelocationKind;
-  /** `NO_SYMBOL` for a fixed address. */
-  readonly symbol: SymbolId;
-  readonly addend: number;
-}
-
-/** In the order of their offsets. */
 export function resolveFixups(
   object: ObjectStreamer,
   section: Section,
   bytes: Uint8Array,
   diagnostics: Diagnostics,
-): PendingRelocation[] {
+): Relocations {
   const resolver = new Resolver(object, section, bytes);
   // The second of a pair may stand before the first, whose result it needs.
   for (const paired of [false, true]) {
     resolver.next = 0;
     while (diagnostics.attempt(() => resolver.resolveRest(paired)) === undefined);
   }
-  return resolver.pending.sort((a, b) => a.offset - b.offset);
+  return resolver.pending;
 }
 
 class Resolver {
-  readonly pending: PendingRelocation[] = [];
+  readonly pending = new Relocations();
   next = 0;
   /** The target of each relative fixup that has been resolved, by its offset. */
   private readonly targets = new Map<number, number>();
@@ -59,7 +51,7 @@ class Resolver {
     const { code, definitions } = this.object;
     const offset = cells[row + Fixup.Offset];
     const symbol = cells[row + Fixup.Symbol] as SymbolId;
-    const addend = this.section.fixups.addends[row / Fixup.Width];
+    const addend = this.section.fixups.addends[(row / Fixup.Width) | 0];
     const relocation = cells[row + Fixup.Relocation];
     this.object.origin = cells[row + Fixup.Origin];
     if (relocation < 0)
@@ -79,7 +71,7 @@ class Resolver {
     // A linker that shortens code must compute every distance again.
     if (!isKnown || (isHere && relaxation !== undefined)) this.defer(offset, kind, symbol, addend);
     if (relocation === relaxation?.marks)
-      this.pending.push({ offset, kind: code.relocations[relaxation.marker], symbol: NO_SYMBOL, addend: 0 });
+      this.pending.add(offset, code.relocations[relaxation.marker], NO_SYMBOL, 0);
     if (!isKnown) return;
     if (paired !== undefined) return this.apply(kind, offset, paired, value);
     if (kind.patches.length === 1) this.targets.set(offset, value);
@@ -132,12 +124,11 @@ class Resolver {
     const { definitions, symbols } = this.object;
     const root = definitions.rootOf(symbol);
     if (definitions.isAbsolute(symbol) && !definitions.isOverridable(symbol))
-      [symbol, addend] = [NO_SYMBOL, addend + definitions.valueOf(symbol)];
-    else if (!definitions.isDefined(root) || definitions.isCommon(root)) {
-      if (symbols.info(root).binding === Binding.Temporary)
-        fail(this.object.span(), `the label '${this.object.nameOf(root)}' is not defined`);
-      [symbol, addend] = [root, addend + definitions.valueOf(symbol) - definitions.valueOf(root)];
-    }
-    this.pending.push({ offset, kind, symbol, addend });
+      return this.pending.add(offset, kind, NO_SYMBOL, addend + definitions.valueOf(symbol));
+    if (definitions.isDefined(root) && !definitions.isCommon(root))
+      return this.pending.add(offset, kind, symbol, addend);
+    if (symbols.info(root).binding === Binding.Temporary)
+      fail(this.object.span(), `the label '${this.object.nameOf(root)}' is not defined`);
+    this.pending.add(offset, kind, root, addend + definitions.valueOf(symbol) - definitions.valueOf(root));
   }
 }

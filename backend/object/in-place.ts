@@ -3,36 +3,34 @@ import { fail } from "../diagnostics.ts";
 import type { MachineCode, RelocationKind } from "../target/machine-code.ts";
 import { loadInteger } from "./bytes.ts";
 import type { ElfRelocation } from "./elf-reader.ts";
-import type { PendingRelocation } from "./fixups.ts";
+import type { Relocations } from "./relocations.ts";
 import { extentOf, relocate } from "./relocate.ts";
 
 /**
  * Writes each addend into `bytes`, and returns the relocations in the order of the table. One that holds only a part
  * of its addend goes just before a partner with the same symbol and addend, wherever that is.
  */
-export function storeAddends(
-  code: MachineCode,
-  relocations: readonly PendingRelocation[],
-  bytes: Uint8Array,
-): PendingRelocation[] {
-  const keyOf = (name: string | undefined, { symbol, addend }: PendingRelocation): string =>
-    `${name} ${symbol} ${addend}`;
+export function storeAddends(code: MachineCode, relocations: Relocations, bytes: Uint8Array): number[] {
+  const { offsets, kinds, symbols, addends } = relocations;
+  const keyOf = (name: string | undefined, each: number): string =>
+    `${name} ${symbols[each]} ${addends[each]}`;
   const partners = new Set(code.relocations.map(({ pairedWith }) => pairedWith));
-  const waiting = new Map<string, PendingRelocation[]>();
-  for (const relocation of relocations) {
-    const { kind, offset, addend } = relocation;
-    const problem = relocate(code, { ...kind, check: undefined }, bytes, offset, addend, 0);
+  const unchecked = new Map(code.relocations.map((kind) => [kind, { ...kind, check: undefined }]));
+  const waiting = new Map<string, number[]>();
+  kinds.forEach((kind, each) => {
+    const problem = relocate(code, unchecked.get(kind) ?? kind, bytes, offsets[each], addends[each], 0);
     if (problem !== undefined) fail(undefined, `an offset from a symbol is too large: ${problem}`);
-    if (partners.has(kind.name)) waiting.set(keyOf(kind.name, relocation), []);
-  }
-  const others = relocations.filter(
-    (each) =>
-      each.kind.pairedWith === undefined || !waiting.get(keyOf(each.kind.pairedWith, each))?.push(each),
+    if (partners.has(kind.name)) waiting.set(keyOf(kind.name, each), []);
+  });
+  const waits = (each: number): boolean =>
+    kinds[each].pairedWith !== undefined &&
+    waiting.get(keyOf(kinds[each].pairedWith, each))?.push(each) !== undefined;
+  const others = relocations.byOffset().filter((each) => !waits(each));
+  return others.flatMap((each) =>
+    partners.has(kinds[each].name)
+      ? [...(waiting.get(keyOf(kinds[each].name, each))?.splice(0) ?? []), each]
+      : each,
   );
-  return others.flatMap((each) => [
-    ...(partners.has(each.kind.name) ? (waiting.get(keyOf(each.kind.name, each))?.splice(0) ?? []) : []),
-    each,
-  ]);
 }
 
 /** The relocations of a section, with the addends that its `bytes` hold. */

@@ -15,12 +15,13 @@ import {
   TableType,
   UNDEFINED,
 } from "./elf.ts";
-import type { ElfFormat, ElfSymbol } from "./elf.ts";
-import { elfSection, symbolSections, writeElf, type OutputSection } from "./elf-writer.ts";
-import { resolveFixups, type PendingRelocation } from "./fixups.ts";
+import type { ElfSymbol } from "./elf.ts";
+import { elfSection, writeElf, type OutputSection } from "./elf-writer.ts";
+import { resolveFixups } from "./fixups.ts";
 import type { ObjectStreamer } from "./object-streamer.ts";
 import type { Section } from "./section.ts";
 import { SectionFlag, SectionType, STACK_NOTE } from "./streamer.ts";
+import { SymbolWriter } from "./symbol-writer.ts";
 import { Binding, labelName, NO_SYMBOL, type SymbolId } from "./symbols.ts";
 import { storeAddends } from "./in-place.ts";
 
@@ -61,13 +62,17 @@ export function writeObject(
   for (const { section, relocations } of contents) {
     section.index = next;
     const members = groups.get(section.heading.group ?? NO_SYMBOL);
-    for (const end = next + (relocations.length > 0 ? 2 : 1); next < end; next++) members?.push(next);
-    for (const { symbol, kind } of relocations)
-      if (symbol !== NO_SYMBOL)
-        uses[symbol] = THREAD_VIAS.includes(kind.via) ? Use.ThreadLocal : uses[symbol] || Use.Plain;
+    for (const end = next + (relocations.count > 0 ? 2 : 1); next < end; next++) members?.push(next);
+    relocations.symbols.forEach((symbol, each) => {
+      if (symbol === NO_SYMBOL) return;
+      uses[symbol] = THREAD_VIAS.includes(relocations.kinds[each].via)
+        ? Use.ThreadLocal
+        : uses[symbol] || Use.Plain;
+    });
   }
   const tableIndex = next;
-  const { symbols, indices } = listSymbols(object, uses, [...groups.keys()]);
+  const symbols = new SymbolWriter(format);
+  const indices = listSymbols(object, uses, [...groups.keys()], symbols);
 
   const sections: OutputSection[] = [...groups].map(([signature, members]) => {
     const data = new ByteWriter(format.bigEndian);
@@ -92,14 +97,10 @@ export function writeObject(
         entrySize,
       }),
     );
-    if (relocations.length === 0) continue;
+    if (relocations.count === 0) continue;
+    const order = inPlace ? storeAddends(code, relocations, bytes) : relocations.byOffset();
     const table = {
-      data: relocationTable(
-        format,
-        inPlace ? storeAddends(code, relocations, bytes) : relocations,
-        indices,
-        inPlace,
-      ),
+      data: relocations.table(order, format, indices, !inPlace),
       alignment: format.bits / 8,
       entrySize: ((inPlace ? 2 : 3) * format.bits) / 8,
     };
@@ -117,7 +118,7 @@ export function writeObject(
     );
   }
   sections.push(
-    ...symbolSections(format, symbols, tableIndex),
+    ...symbols.sections(tableIndex),
     ...describingSections(code, used, object.attributes),
     ...code.elf.sections.map(({ name, type, alignment, data }) =>
       elfSection(name, type, { flags: SectionFlag.Allocate, alignment, data: Uint8Array.from(data) }),
@@ -137,73 +138,54 @@ function isDropped({ heading, size }: Section): boolean {
   return size === 0 && heading.name.startsWith(".debug_");
 }
 
+/** Returns each symbol's index in the table. */
 function listSymbols(
   object: ObjectStreamer,
   uses: Uint8Array,
   signatures: readonly SymbolId[],
-): { symbols: ElfSymbol[]; indices: Int32Array } {
-  const { definitions, symbols: table } = object;
+  out: SymbolWriter,
+): Int32Array {
   const groupIndices = new Map(signatures.map((signature, index) => [signature, index + 1]));
-  const locals: [SymbolId, ElfSymbol][] = [];
-  const globals: [SymbolId, ElfSymbol][] = [];
-  for (let symbol = 0 as SymbolId; symbol < table.count; symbol++) {
-    const { name, binding, kind, visibility } = table.info(symbol);
-    if (uses[symbol] === Use.None && binding === Binding.Temporary) continue;
-    const home = definitions.sectionOf(symbol);
-    let section =
-      home?.index ??
-      (definitions.isAbsolute(symbol) ? ABSOLUTE : definitions.isCommon(symbol) ? COMMON : UNDEFINED);
-    if (section === UNDEFINED && uses[symbol] === Use.None) continue;
-    // A signature that names nothing else stands in its group's own section.
-    if (section === UNDEFINED && binding <= Binding.Local) section = groupIndices.get(symbol) ?? UNDEFINED;
-    const isLocal = binding <= Binding.Local && section !== UNDEFINED && section !== COMMON;
-    const isThreadLocal =
-      uses[symbol] === Use.ThreadLocal || ((home?.heading.flags ?? 0) & SectionFlag.ThreadLocal) !== 0;
-    const root = definitions.rootOf(symbol);
-    const size = definitions.sizes.get(symbol) ?? definitions.sizes.get(root) ?? 0;
-    (isLocal ? locals : globals).push([
-      symbol,
-      {
-        name: name === "" ? labelName(symbol) : name,
-        value: definitions.valueOf(symbol),
-        size:
-          typeof size === "number" ? size : definitions.valueOf(size.end) - definitions.valueOf(size.start),
-        binding: isLocal ? ElfBinding.Local : binding === Binding.Weak ? ElfBinding.Weak : ElfBinding.Global,
-        kind: isThreadLocal
-          ? ElfKind.ThreadLocal
-          : section === UNDEFINED
-            ? ElfKind.None
-            : KINDS[kind || table.info(root).kind],
-        other: visibility,
-        section,
-      },
-    ]);
-  }
-  const indices = new Int32Array(table.count);
-  const symbols = [...locals, ...globals].map(([symbol, entry], position) => {
-    indices[symbol] = position + 1;
-    return entry;
+  const indices = new Int32Array(uses.length);
+  const globals = new Map<number, ElfSymbol>();
+  uses.forEach((use, symbol) => {
+    const entry = entryFor(object, symbol as SymbolId, use, groupIndices);
+    if (entry?.binding === ElfBinding.Local) indices[symbol] = out.add(entry);
+    else if (entry !== undefined) globals.set(symbol, entry);
   });
-  return { symbols, indices };
+  for (const [symbol, entry] of globals) indices[symbol] = out.add(entry);
+  return indices;
 }
 
-function relocationTable(
-  { bits, bigEndian }: ElfFormat,
-  relocations: readonly PendingRelocation[],
-  indices: Int32Array,
-  inPlace: boolean,
-): Uint8Array {
-  const word = bits / 8;
-  const out = new ByteWriter(bigEndian, 3 * word * relocations.length);
-  for (const { offset, kind, symbol, addend } of relocations) {
-    const index = symbol === NO_SYMBOL ? 0 : indices[symbol];
-    out.integer(word, offset);
-    if (bits === 32) out.integer(4, index * 256 + kind.number);
-    else {
-      out.integer(4, bigEndian ? index : kind.number);
-      out.integer(4, bigEndian ? kind.number : index);
-    }
-    if (!inPlace) out.integer(word, addend);
-  }
-  return out.contents();
+/** Undefined for a symbol that the file need not list. */
+function entryFor(
+  { definitions, symbols }: ObjectStreamer,
+  symbol: SymbolId,
+  use: Use,
+  groupIndices: ReadonlyMap<SymbolId, number>,
+): ElfSymbol | undefined {
+  const { name, binding, kind, visibility } = symbols.info(symbol);
+  if (use === Use.None && binding === Binding.Temporary) return undefined;
+  const home = definitions.sectionOf(symbol);
+  let section =
+    home?.index ??
+    (definitions.isAbsolute(symbol) ? ABSOLUTE : definitions.isCommon(symbol) ? COMMON : UNDEFINED);
+  if (section === UNDEFINED && use === Use.None) return undefined;
+  // A signature that names nothing else stands in its group's own section.
+  if (section === UNDEFINED && binding <= Binding.Local) section = groupIndices.get(symbol) ?? UNDEFINED;
+  const isLocal = binding <= Binding.Local && section !== UNDEFINED && section !== COMMON;
+  const isThreadLocal =
+    use === Use.ThreadLocal || ((home?.heading.flags ?? 0) & SectionFlag.ThreadLocal) !== 0;
+  const root = definitions.rootOf(symbol);
+  const size = definitions.sizes.get(symbol) ?? definitions.sizes.get(root) ?? 0;
+  const ownKind = section === UNDEFINED ? ElfKind.None : KINDS[kind || symbols.info(root).kind];
+  return {
+    name: name === "" ? labelName(symbol) : name,
+    value: definitions.valueOf(symbol),
+    size: typeof size === "number" ? size : definitions.valueOf(size.end) - definitions.valueOf(size.start),
+    binding: isLocal ? ElfBinding.Local : binding === Binding.Weak ? ElfBinding.Weak : ElfBinding.Global,
+    kind: isThreadLocal ? ElfKind.ThreadLocal : ownKind,
+    other: visibility,
+    section,
+  };
 }
