@@ -1,6 +1,7 @@
 /** Finds a target's folder, and the folders that it extends. */
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, isAbsolute, join, relative, resolve } from "node:path";
+import { parse } from "yaml";
 import { Diagnostics, fail, nearestMatch, UserError, type Span } from "../../backend/diagnostics.ts";
 import { SPECS } from "../home.ts";
 import { specFiles } from "../manifest.ts";
@@ -66,6 +67,7 @@ export function targetsOf(spec: string): string[] {
   return layers.length === 1 ? [spec] : layers.map(({ name }) => `${spec}:${name.text}`);
 }
 
+const NAMING = /^(targets|name):.*(\r?\n(?!\w).*)*/m;
 let shipped: Map<string, string> | undefined;
 
 /** The folder of each shipped target: those under specs/ that give `targets` or a `name`. */
@@ -76,8 +78,10 @@ export function shippedTargets(): ReadonlyMap<string, string> {
     .sort()
     .map((name) => join(SPECS, name))
     .filter(isFolder)) {
-    const heads = specFiles(folder).filter((path) => /^(targets|name):/m.test(readFileSync(path, "utf8")));
-    if (heads.length > 0) for (const { name } of readFolder(folder, heads)) shipped.set(name.text, folder);
+    // Parsing more than the one key would cost a tenth of a second.
+    const heads = specFiles(folder).flatMap((path) => NAMING.exec(readFileSync(path, "utf8"))?.[0] ?? []);
+    for (const { name, targets } of heads.map((head): { name: string; targets?: object } => parse(head)))
+      for (const each of targets ? Object.keys(targets) : [name]) shipped.set(each, folder);
   }
   return shipped;
 }
@@ -103,7 +107,8 @@ function findLayer(spec: string, span: Span | undefined, from: string): Layer {
 }
 
 /** A layer for each target that the folder declares. Nothing can be checked if a file does not parse. */
-function readFolder(folder: string, files = specFiles(folder)): Layer[] {
+function readFolder(folder: string): Layer[] {
+  const files = specFiles(folder);
   if (files.length === 0) fail(undefined, `${folder} holds no .yaml file`);
   const diagnostics = new Diagnostics();
   const documents: Mapping[] = [];
