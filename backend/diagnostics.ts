@@ -180,9 +180,13 @@ function formatLocated(span: Span | undefined, label: string, message: string): 
 }
 
 export function formatDiagnostic({ severity, span, message, notes = [], fix }: Diagnostic): string {
+  // Text that was pasted from a page or a document looks right, and is not.
+  const unseen = span && /[^\P{Zs} ]|\p{Cf}/u.exec(positionOf(span).lineText.replace(/^\ufeff/, ""))?.[0];
+  const code = unseen?.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
   return [
     formatLocated(span, severity, message),
     ...notes.map((note) => formatLocated(note.span, "note", note.text)),
+    ...(unseen ? [`  note: this line holds the invisible character U+${code}`] : []),
     ...(fix === undefined ? [] : [`  help: ${fix}`]),
   ].join("\n");
 }

@@ -43,7 +43,7 @@ const GENERATING = Object.entries(LARGE_SPECS).map(([name, make]): Workload => (
 
 const ASSEMBLING = Object.entries(LARGE_ASSEMBLY).map(([name, make]): Workload => ({
   name: `as, ${name}`,
-  size: 30_000,
+  size: 20_000,
   prepare(size, folder) {
     writeFileSync(join(folder, "in.s"), make(size));
     return ["as", join(folder, "in.s"), "--target", "riscv64", "-o", join(folder, "out.o")];

@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compile } from "../backend/compile.ts";
 import { Diagnostics } from "../backend/diagnostics.ts";
+import { ElfFile } from "../backend/object/elf-reader.ts";
 import { Registry } from "../backend/pipeline.ts";
 import { loadModel } from "../generator/model/load.ts";
 import { Sampler } from "../generator/semantics/samples.ts";
-import { assembled } from "./support/assembly.ts";
+import { assembled, loadedContents } from "./support/assembly.ts";
 import { accepts, damagedText } from "./support/damage.ts";
 import { compileText, shipped } from "./support/in-process.ts";
 import { folderWith } from "./support/spec.ts";
@@ -133,3 +134,14 @@ join:
     expect(compileText(ir, target).length).toBeGreaterThan(0);
   });
 });
+
+test.each(["msp430", "lc3"])(
+  "on %s, a symbol named like a register stays a symbol in assembly",
+  async (name) => {
+    const target = await shipped(name);
+    const ir = "@r5 = global i16 1\ndefine ptr @R1() { ret ptr @r5 }";
+    const direct = new ElfFile(compileText(ir, target), "test.o");
+    const viaText = assembled(target.machineCode, compileText(ir, target, { assembly: true }));
+    expect(loadedContents(viaText)).toEqual(loadedContents(direct));
+  },
+);

@@ -17,6 +17,7 @@ const setups = [
   ["riscv64-soft", "+d,+zba,+zbb,+zbs"],
   ["mips32", ""],
   ["ppc32", ""],
+  ["x86-64", ""],
 ];
 
 describe.each(setups)("%s %s computes what llc's build does", (name, features) => {

@@ -19,6 +19,8 @@ export interface Move {
   source: Operand;
   readonly literal: boolean;
   readonly type: Type;
+  /** What a slot that is the target holds. A phi's input may be kept at a wider type than the phi. */
+  readonly targetType: Type;
 }
 
 /** Finds a register of a type's class that holds nothing at the place of the moves. */
@@ -78,7 +80,7 @@ export class MoveSequencer {
       const aside = this.fitsScratch(move, writers)
         ? registerOperand(this.context.subtarget.abi.scratch)
         : this.spareSlot(move.type, 0);
-      this.move({ target: aside, source: move.source, literal: false, type: move.type }, findFree);
+      this.move({ ...move, target: aside, targetType: move.type }, findFree);
       readers.set(move.source, 0);
       move.source = aside;
       unwind(opened);
@@ -96,11 +98,11 @@ export class MoveSequencer {
     return true;
   }
 
-  private move({ target, source, literal, type }: Move, findFree: FindFree): void {
+  private move({ target, source, literal, type, targetType }: Move, findFree: FindFree): void {
     const { cursor } = this;
     if (isRegister(target))
       cursor.define(literal ? Op.Constant : isRegister(source) ? Op.Copy : Op.Load, type, target, source);
-    else if (isRegister(source)) cursor.perform(Op.Store, type, source, target);
+    else if (isRegister(source)) cursor.perform(Op.Store, targetType, source, target);
     else {
       const { subtarget } = this.context;
       const free = findFree(type);
@@ -108,7 +110,7 @@ export class MoveSequencer {
       const kept = free === undefined ? this.spareSlot(this.widest(registerOf(via), type), 1) : NO_OPERAND;
       if (kept !== NO_OPERAND) cursor.perform(Op.Store, this.widest(registerOf(via), type), via, kept);
       cursor.define(literal ? Op.Constant : Op.Load, type, via, source);
-      cursor.perform(Op.Store, type, via, target);
+      cursor.perform(Op.Store, targetType, via, target);
       if (kept !== NO_OPERAND) cursor.define(Op.Load, this.widest(registerOf(via), type), via, kept);
     }
   }

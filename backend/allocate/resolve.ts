@@ -17,7 +17,7 @@ import {
 } from "../mir/operand.ts";
 import type { Block, Inst, Operand, Value } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
-import { isVector } from "../target/types.ts";
+import { bitsOf, isVector } from "../target/types.ts";
 import type { ReloadFolder } from "./fold.ts";
 import type { Interval } from "./intervals.ts";
 import { Locations } from "./locations.ts";
@@ -92,10 +92,12 @@ export class Resolver {
     bundle: Interval,
     source: Operand,
     type = this.state.typeOf(bundle),
+    targetType = type,
   ): void {
     const literal = !isRegister(source) && this.state.literalOf(bundle) !== NO_OPERAND;
     if (!isRegister(source) && !literal) (this.spills.get(bundle) as Spill).isReloaded = true;
-    if (literal || source !== target) this.placement.add(place, { target, source, literal, type });
+    if (literal || source !== target)
+      this.placement.add(place, { target, source, literal, type, targetType });
   }
 
   private carryOutPhis(block: Block): void {
@@ -119,13 +121,22 @@ export class Resolver {
     if (isValue(input) && intervals.bundles[valueOf(input)] === bundle)
       return this.continueOver(bundle, edge);
     const target = locations.at(bundle, numbering.start(graph.target(edge)));
-    if (!isValue(input))
-      this.placement.add(onEdge(edge), { target, source: input, literal: true, type: state.typeOf(bundle) });
-    else {
+    if (!isValue(input)) {
+      const type = state.typeOf(bundle);
+      this.placement.add(onEdge(edge), { target, source: input, literal: true, type, targetType: type });
+    } else {
       const from = intervals.bundles[valueOf(input)];
       // A float may come from the lowest lane of a vector, or go there.
       const type = isVector(state.typeOf(from)) ? state.typeOf(bundle) : state.typeOf(from);
-      this.move(onEdge(edge), target, from, locations.at(from, numbering.end(graph.source(edge)) - 1), type);
+      const targetType = bitsOf(state.typeOf(bundle)) < bitsOf(type) ? state.typeOf(bundle) : type;
+      this.move(
+        onEdge(edge),
+        target,
+        from,
+        locations.at(from, numbering.end(graph.source(edge)) - 1),
+        type,
+        targetType,
+      );
     }
     if (!isRegister(target)) return;
     const frequency = state.frequencies.ofEdge(edge);
@@ -210,7 +221,7 @@ export class Resolver {
     const target = this.locations.home(bundle);
     const type = this.state.typeOf(bundle);
     for (const { place, register } of cost(atDefinitions) <= 1.05 * cost(atExits) ? atDefinitions : atExits) {
-      this.placement.add(place, { target, source: register, literal: false, type });
+      this.placement.add(place, { target, source: register, literal: false, type, targetType: type });
     }
   }
 

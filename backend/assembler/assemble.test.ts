@@ -261,6 +261,12 @@ test.each([
   expect(assemblyMistakes(code, source, "+c")).toEqual([expect.stringContaining(message)]);
 });
 
+test("a no-break space is named, as it cannot be seen", () => {
+  expect(() => assembled(code, "addi a0,\u00a0a0, 1")).toThrow(
+    "this line holds the invisible character U+00A0",
+  );
+});
+
 test("one run reports every mistake, up to a limit", () => {
   expect(assemblyMistakes(code, "bad\nnop\naddi a0, a0, 5000; worse")).toHaveLength(3);
   expect(assemblyMistakes(code, "bad\n".repeat(500)).at(-1)).toContain("stopping after 50 errors");

@@ -40,6 +40,8 @@ export interface Source {
 
 const MAX_NESTING = 100;
 const MAX_ADDED_BYTES = 64 << 20;
+/** Opening a file takes as long as reading this much. */
+const BYTES_FOR_A_FILE = 1024;
 /** What each expansion or included file counts as at least, so that small ones cannot multiply for long. */
 const LEAST_ADDED_BYTES = 64;
 
@@ -89,6 +91,7 @@ export class Scanner {
     this.allow(contents.length);
     if (this.depth === MAX_NESTING)
       throw new Runaway(this.statement(), `macros and included files nest more than ${MAX_NESTING} deep`);
+    if (path !== undefined) this.allow(BYTES_FOR_A_FILE);
     const call = path === undefined ? (this.source.call ?? this.statement()) : undefined;
     this.suspended.push({ source: this.source, at: this.at });
     this.enter(path ?? "<expansion>", contents, call);

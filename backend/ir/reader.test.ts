@@ -252,6 +252,7 @@ test.each([
   ],
   [body("%y = load <vscale x 2 x i32>, ptr %p"), "[vscale] scalable vectors are not supported"],
   [body("%y = load x86_fp80, ptr %p"), "[x86_fp80] values of type x86_fp80 are not supported"],
+  [body("%y = load <100 x i4096>, ptr %p"), "a value may take at most 32768 bytes"],
   [body("%y = load [5000 x i8], ptr %p"), "a value may hold at most 4096 scalars"],
   [
     body("call preserve_mostcc void @f()"),

@@ -10,7 +10,7 @@ import {
   type Type,
 } from "../target/types.ts";
 import type { DataLayout } from "./header.ts";
-import { MAX_NESTING, MAX_SCALARS, MAX_TYPE_SIZE } from "./limits.ts";
+import { MAX_NESTING, MAX_SCALARS, MAX_TYPE_SIZE, MAX_VALUE_BYTES } from "./limits.ts";
 import type { Scanner } from "./scanner.ts";
 import { Token } from "./tokens.ts";
 
@@ -315,6 +315,7 @@ export class TypeReader {
     if (type.depth > MAX_NESTING) this.scanner.fail(`types may nest only ${MAX_NESTING} deep`);
     type.scalarCount = Math.min(scalarCount, MAX_SCALARS + 1) | 0;
     if (scalarCount > MAX_SCALARS) type.refusal ??= `a value may hold at most ${MAX_SCALARS} scalars`;
+    if (type.size > MAX_VALUE_BYTES) type.refusal ??= `a value may take at most ${MAX_VALUE_BYTES} bytes`;
     return type;
   }
 

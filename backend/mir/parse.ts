@@ -19,6 +19,8 @@ import { FLAG_NAMES, Labels, registerName, type Division } from "./spelling.ts";
 
 /** Values and blocks keep their numbers, and each number below the greatest costs memory. */
 const MAX_NUMBER = 1 << 24;
+const NUMBERS_PER_BYTE = 16;
+const NUMBERS_IN_ANY_FILE = 1 << 18;
 const SYMBOL = String.raw`@(?:[\w.$]+|"(?:[^"\\]|\\.)*")|label\d+`;
 const ADDRESS = new RegExp(String.raw`^(?:(\S+?)\()?(${SYMBOL}|slot\d+|stack)([+-]\d{1,15})?(\))?$`);
 /** An item of a list: up to a comma or the flags, outside quotes. */
@@ -187,7 +189,8 @@ export class Parser {
   }
 
   private number(digits: string): number {
-    return Number(digits) < MAX_NUMBER ? Number(digits) : this.fail(`${digits} is too large a number here`);
+    const limit = Math.min(MAX_NUMBER, NUMBERS_IN_ANY_FILE + NUMBERS_PER_BYTE * this.file.text.length);
+    return Number(digits) < limit ? Number(digits) : this.fail(`${digits} is too large a number here`);
   }
 
   private blockNumbered(digits: string): Block {

@@ -14,7 +14,7 @@ import type { ObjectOptions } from "./conventions.ts";
 import { Definitions } from "./definitions.ts";
 import { Encoder } from "./encoder.ts";
 import { encode, Expansions, type ExpansionHost } from "./forms.ts";
-import { MAX_OBJECT_BYTES } from "./limits.ts";
+import { MAX_OBJECT_BYTES, MAX_SECTIONS } from "./limits.ts";
 import { writeObject } from "./object-file.ts";
 import { NO_ROW, RecentEncodings } from "./recent-encodings.ts";
 import { extentOf } from "./relocate.ts";
@@ -264,7 +264,10 @@ export class ObjectStreamer implements Streamer, ExpansionHost {
         ? heading.name
         : `${heading.name}\0${heading.group}\0${heading.entrySize}`;
     let section = this.byName.get(key);
-    if (section === undefined) this.byName.set(key, (section = this.newSection(heading)));
+    if (section !== undefined) return section;
+    if (this.byName.size === MAX_SECTIONS)
+      fail(this.span(), `an object may have at most ${MAX_SECTIONS} sections`);
+    this.byName.set(key, (section = this.newSection(heading)));
     return section;
   }
 

@@ -37,6 +37,8 @@ export class TextStreamer extends Printer implements Streamer, ExpansionHost {
   private heading = "";
   /** What `@` becomes where it would start a comment. */
   private readonly at: string;
+  /** A symbol with one of these names needs quotes. */
+  private readonly registerNames = new Set(this.code.registers.flat().map((name) => name.toLowerCase()));
 
   constructor(
     code: MachineCode,
@@ -227,7 +229,7 @@ export class TextStreamer extends Printer implements Streamer, ExpansionHost {
     const { name, binding } = this.symbols.info(symbol);
     if (name === "") return labelName(symbol);
     const full = binding === Binding.Temporary && !name.startsWith(".L") ? `.L${name}` : name;
-    return /^([A-Za-z_]|\.[A-Za-z_])[\w.$]*$/.test(full)
+    return /^([A-Za-z_]|\.[A-Za-z_])[\w.$]*$/.test(full) && !this.registerNames.has(full.toLowerCase())
       ? full
       : `"${full.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
   }

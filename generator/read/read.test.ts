@@ -59,6 +59,10 @@ describe("files as people save them", () => {
         .replace("bits: 64", "bits: 0x4_0")
         .replace("number: 3", "number: 0o3"),
     ],
+    [
+      "capitals in true",
+      TOY.replaceAll("signed: true", "signed: True").replace("relative: true", "relative: TRUE"),
+    ],
     ["document markers", `---${TOY}---\n# nothing\n...\n`],
     [
       "merge keys",

@@ -3,7 +3,7 @@ import { fail, nearestMatch } from "../../backend/diagnostics.ts";
 import { I128 } from "../../backend/target/types.ts";
 import { parseExpression } from "../language/parser.ts";
 import { constantValue, Scope, type Binding } from "../language/typer.ts";
-import { Text } from "./values.ts";
+import { plainOf, Text } from "./values.ts";
 
 const MAX_RANGE = 4096;
 const MAX_NAME = 64;
@@ -33,11 +33,11 @@ export function powerOfTwoOf(text: Text): number {
 
 /** The value of a `when`. */
 export function holds(text: Text | undefined): boolean {
-  return text === undefined || text.text === "true" || (text.text !== "false" && bigintOf(text) !== 0n);
+  return text === undefined || flagOf(text) || (plainOf(text) !== "false" && bigintOf(text) !== 0n);
 }
 
 export function flagOf(text: Text | undefined): boolean {
-  return text?.text === "true";
+  return text !== undefined && plainOf(text) === "true";
 }
 
 /** One of `choices`; the first if there is no text. */

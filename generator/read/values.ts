@@ -87,9 +87,12 @@ export function overlay<T extends Keyed<unknown>>(inherited: T, own: T): T {
   return makeMapping(entries as [Text, Value][], spanOf(own)) as unknown as T;
 }
 
+/** YAML's other spellings of true and false. */
+const TRUTH = /^(True|TRUE|False|FALSE)$/;
+
 /** The value as `JSON.parse` would give it, with every scalar a string. */
 export function plainOf(value: Value): unknown {
-  if (value instanceof Text) return value.text;
+  if (value instanceof Text) return TRUTH.test(value.text) ? value.text.toLowerCase() : value.text;
   if (isList(value)) return value.map(plainOf);
   return Object.fromEntries(entriesOf(value).map(([key, inner]) => [key.text, plainOf(inner)]));
 }
