@@ -3,13 +3,12 @@
  * would otherwise be most of a short run. (Node has such a cache of its own from version 22.)
  */
 import { closeSync, fstatSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 
 const CACHE_SUFFIX = ".bytecode";
-/** Our own bundles, and ts-morph with the TypeScript compiler that it loads. */
-const CACHED = /^(\.\/|@?ts-morph)/;
+/** ts-morph, and the TypeScript compiler that it loads. */
+const CACHED_PACKAGE = /^(\.\/|@?ts-morph)/;
 /** Of a larger file, only the functions that the first run called are kept. */
 const MAX_WHOLE = 4 << 20;
 /** A multiple of eight, so that the bytecode is aligned and V8 need not copy it. */
@@ -41,16 +40,21 @@ function run(path: string, text: string, stamp: string): unknown {
     else process.once("exit", () => quietly(() => save(path, stamp, () => script)));
   }
   const module = { exports: {} };
-  const require = (name: string): unknown =>
-    process.getBuiltinModule(name) ??
-    (CACHED.test(name) ? loadBundle(createRequire(path).resolve(name)) : createRequire(path)(name));
+  const require = (name: string): unknown => process.getBuiltinModule(name) ?? requireFrom(path, name);
   script.runInThisContext()(module, module.exports, require, dirname(path), path);
   return module.exports;
 }
 
+function requireFrom(path: string, name: string): unknown {
+  // Node's own search would take a millisecond to find one of our bundles.
+  if (name.endsWith(".cjs")) return loadBundle(join(dirname(path), name));
+  const require = process.getBuiltinModule("node:module").createRequire(path);
+  return CACHED_PACKAGE.test(name) ? loadBundle(require.resolve(name)) : require(name);
+}
+
 function save(path: string, stamp: string, compiled: () => Script): void {
   // A folder that cannot be written is found out before any work is done.
-  const temporary = `${path}.${process.pid}.tmp`;
+  const temporary = `${path}.${process.pid}.${process.hrtime.bigint()}.tmp`;
   writeFileSync(temporary, stamp);
   writeFileSync(temporary, compiled().createCachedData(), { flag: "a" });
   renameSync(temporary, path + CACHE_SUFFIX);

@@ -34,6 +34,8 @@ export interface Linear {
 const NOTHING: Linear = { counter: undefined, scale: 0, factor: NO_OPERAND, terms: [], constant: 0 };
 const MAX_DEPTH = 12;
 const MAX_TERMS = 4;
+/** Those who use the counters try each against the whole loop. */
+const MAX_COUNTERS = 32;
 /** Keeps every product of two multipliers exact. */
 const MAX_MULTIPLIER = 1 << 24;
 
@@ -71,6 +73,7 @@ export class Induction {
     private readonly word: Type,
   ) {
     for (let phi = fn.first(header); fn.opcode(phi) === Op.Phi; phi = fn.next(phi)) {
+      if (this.counters.length === MAX_COUNTERS) break;
       if (fn.type(phi) !== word || fn.operandCount(phi) !== 5) continue;
       const back = fn.operand(phi, 2) === blockOperand(latch) ? 1 : 3;
       const increment = fn.definition(fn.operand(phi, back));
