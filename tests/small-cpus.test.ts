@@ -92,6 +92,17 @@ describe.skipIf(lacks("clang"))("from C", async () => {
     expect(await runC(target, [source, "-Os"])).toEqual(await runOnHost([source]));
   });
 
+  test.each(["msp430", "lc3"])(
+    "a frame may take more than half of the address space of %s",
+    async (target) => {
+      const text =
+        "int main() { volatile char a[20000], b[20000]; a[19999] = 2, b[19999] = 3, a[0] = b[0] = 1; return a[19999] + b[19999]; }";
+      expect(await runC(target, [join(folderWith({ "deep.c": text }), "deep.c")])).toMatchObject({
+        status: 5,
+      });
+    },
+  );
+
   test("a load that also sets flags takes one byte from the console", async () => {
     const echo = "#include <stdio.h>\nint main() { for (int c; (c = getchar()) != EOF;) putchar(c); }";
     const source = join(folderWith({ "echo.c": echo }), "echo.c");

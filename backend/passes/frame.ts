@@ -170,7 +170,7 @@ class FrameBuilder {
     // A naked function must leave room for its callees' linkage itself.
     if (frame.naked && depth === 0 && frame.outgoingBytes <= alignUp(linkageBytes, stackAlignment))
       frame.size = 0;
-    if (frame.size >= Math.min(MAX_FRAME_BYTES, 2 ** (subtarget.word - 1))) {
+    if (frame.size >= Math.min(MAX_FRAME_BYTES, 2 ** subtarget.word)) {
       this.context.unsupported(`this function's stack frame of ${frame.size} bytes is too large`);
     }
     this.firstStep =

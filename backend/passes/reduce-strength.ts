@@ -1,7 +1,8 @@
 /**
  * Loop strength reduction, on machine IR as it was read. Addresses that are linear in a loop's counter and
  * differ only by a constant get one pointer that is stepped on each trip. A counter that is then left with
- * only its exit test gives that test to a pointer. Nothing changes unless fewer instructions would run.
+ * only its exit test gives that test to a pointer, new or old. Nothing changes unless fewer instructions
+ * would run.
  */
 import { conditionalBranch, firstTerminator } from "../analysis/graph.ts";
 import { Induction, type Counter, type Linear } from "../analysis/induction.ts";

@@ -274,7 +274,9 @@ export class Expander {
     const { operands, base, offset } = subtarget.info(fn.opcode(inst));
     const { min, max, align } = operands[offset];
     const address = fn.literals.displaced(slot, payloadOf(fn.operand(inst, offset)));
-    const distance = this.offsetOf(address);
+    // In a small address space, a far offset wraps around to a negative one.
+    const excess = Math.max(0, 32 - subtarget.word);
+    const distance = (this.offsetOf(address) << excess) >> excess;
     const fits = distance >= min && distance <= max && distance % align === 0;
     fn.setOperand(inst, base, fits ? this.baseOf(address) : this.inTemporary(inst, subtarget.word, address));
     fn.setOperand(inst, offset, fits ? fn.literals.integer(subtarget.word, distance) : ZERO);
