@@ -112,7 +112,8 @@ export class Calls {
   /** A copy of `size` bytes at `address`, for an argument passed by value. */
   copyOf(address: Operand, size: number, alignment: number): Operand {
     const { to } = this;
-    const copy = this.temporary(size, alignment);
+    const { wordBytes } = to.subtarget;
+    const copy = this.temporary(alignUp(size, wordBytes), Math.max(alignment, wordBytes));
     const flags = alignmentFlag(Math.min(alignment, to.subtarget.abi.stackAlignment));
     moveBlock(to, Op.MemCopy, copy, address, to.integer(to.word, size), flags);
     return copy;

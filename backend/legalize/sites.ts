@@ -3,6 +3,9 @@ import { IntList } from "../columns.ts";
 import { alignmentFlag, alignmentOf, Flag } from "../mir/flags.ts";
 import { blockOf, blockOperand, NO_INST, NO_OPERAND, type Inst, type Operand } from "../mir/operand.ts";
 import { Op } from "../target/operations.ts";
+import { Way } from "../target/legalization.ts";
+import { I8 } from "../target/types.ts";
+import { alignUp } from "./convention.ts";
 import { lowerAssembly } from "./assembly.ts";
 import type { Legalizer } from "./legalize.ts";
 
@@ -73,18 +76,36 @@ export class CallSites {
     copies.clear();
     let inst = first;
     for (; fn.opcode(inst) === Op.Argument; inst = fn.next(inst)) {
-      if ((fn.flags(inst) & Flag.ByValue) === 0 || this.blockSizeOf(inst) >= 0) continue;
-      const size = to.literals.numberOf(fn.operand(inst, 1));
-      const alignment = to.literals.numberOf(fn.operand(inst, 2));
+      if (!this.needsCopy(inst)) continue;
+      const [size, alignment] = [1, 2].map((index) => to.literals.numberOf(fn.operand(inst, index)));
       copies.push(to.calls.copyOf(legalizer.input(inst, 0), size, alignment));
     }
     to.calls.begin(fn.opcode(inst) === Op.Call && (fn.flags(inst) & Flag.Variadic) !== 0);
     for (let at = first, copied = 0; at !== inst; at = fn.next(at)) {
       const size = this.blockSizeOf(at);
-      const value = fn.flags(at) & Flag.ByValue && size < 0 ? copies.at(copied++) : legalizer.input(at, 0);
-      to.calls.argument(fn.type(at), value, this.flagsOf(at), size);
+      if (!this.needsCopy(at)) to.calls.argument(fn.type(at), legalizer.input(at, 0), this.flagsOf(at), size);
+      else if (size < 0) to.calls.argument(fn.type(at), copies.at(copied++), this.flagsOf(at));
+      else {
+        const { wordBytes } = to.subtarget;
+        to.calls.argument(
+          fn.type(at),
+          copies.at(copied++),
+          fn.flags(at) | alignmentFlag(wordBytes),
+          alignUp(size, wordBytes),
+        );
+      }
     }
     return inst;
+  }
+
+  /** A block goes by way of a copy if its address is passed; or if it is not whole words, and moving bytes may take a call. */
+  private needsCopy(argument: Inst): boolean {
+    const { fn, to } = this.legalizer;
+    if ((fn.flags(argument) & Flag.ByValue) === 0) return false;
+    const size = this.blockSizeOf(argument);
+    const { wordBytes } = to.subtarget;
+    const isWords = size % wordBytes === 0 && alignmentOf(this.flagsOf(argument)) >= wordBytes;
+    return size < 0 || (!isWords && to.action(Op.Load, I8).way === Way.InWord);
   }
 
   /** The size of a parameter or an argument that lies on the stack as a block, or -1. */

@@ -20,10 +20,11 @@ import type { Pass } from "../pass.ts";
 import { alignUp } from "../legalize/convention.ts";
 import { Flag, framingFlag } from "../mir/flags.ts";
 import { Queries } from "../mir/queries.ts";
-import type { MachineFunction } from "../mir/function.ts";
+import type { MachineFunction, StackSlot } from "../mir/function.ts";
 import {
   type Block,
   isRegister,
+  isSlot,
   NO_INST,
   NO_REGISTER,
   type Operand,
@@ -52,6 +53,7 @@ export const frame: Pass = {
 
 /** A frame larger than this is made in two steps, so that the saves stay within a short offset. */
 const ONE_STEP_BYTES = 2032;
+const FEW_SLOTS = 16;
 const MAX_FRAME_BYTES = 2 ** 31;
 
 interface Save {
@@ -160,7 +162,7 @@ class FrameBuilder {
     frame.framePointerDepth = this.pushesFramePointer() ? this.entryDepth + wordBytes : frame.variadicBytes;
     const chainBytes = backChain ? alignUp(linkageBytes, stackAlignment) : 0;
     const savesEnd = alignUp(depth, stackAlignment) + chainBytes;
-    for (const slot of fn.slots.filter(({ fixed }) => !fixed).sort((a, b) => b.size - a.size)) {
+    for (const slot of this.slotsFromTop()) {
       depth = alignUp(depth + slot.size, slot.alignment);
       slot.offset = -depth;
     }
@@ -177,6 +179,23 @@ class FrameBuilder {
       frame.size <= ONE_STEP_BYTES || (this.pushes === this.saves.length && !backChain)
         ? frame.size
         : savesEnd;
+  }
+
+  /** Short offsets go to the small slots, and among those to the ones that are named most often. */
+  private slotsFromTop(): StackSlot[] {
+    const { fn } = this;
+    const mentions = fn.slots.map(() => 0);
+    const isCrowded = this.context.optimise && fn.slots.length > FEW_SLOTS;
+    for (let b = 0; isCrowded && b < fn.layout.length; b++) {
+      for (let inst = fn.first(fn.layout.at(b)); inst !== NO_INST; inst = fn.next(inst)) {
+        for (let i = 0, count = fn.operandCount(inst); i < count; i++)
+          if (isSlot(fn.operand(inst, i))) mentions[fn.literals.slotOf(fn.operand(inst, i))]++;
+      }
+    }
+    return [...fn.slots.keys()]
+      .filter((slot) => !fn.slots[slot].fixed)
+      .sort((a, b) => fn.slots[b].size - fn.slots[a].size || mentions[a] - mentions[b])
+      .map((slot) => fn.slots[slot]);
   }
 
   private pushesFramePointer(): boolean {

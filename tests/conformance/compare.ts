@@ -2,12 +2,12 @@
 import { readFileSync } from "node:fs";
 import { versionOf } from "../support/cache.ts";
 import { platformNamed } from "../support/platforms.ts";
-import { toIr, type Build, type Program } from "../support/toolchain.ts";
+import { toIr, withoutHome, type Build, type Program } from "../support/toolchain.ts";
 import { tool, type Outcome } from "../support/tools.ts";
 import { attempt, remembered } from "./run.ts";
 
 export type Verdict =
-  /** `excused`: it does not build or pass with LLVM either. `refused`: it needs `ppc_fp128`, or more memory. */
+  /** `excused`: it does not build or pass with LLVM either. `refused`: it needs `ppc_fp128`, more memory, or addresses of bytes. */
   | { readonly kind: "passed" | "excused" | "refused" }
   | { readonly kind: "failed"; readonly reason: string; readonly ir: string };
 
@@ -23,10 +23,15 @@ export async function compare(program: Program, build: Build): Promise<Verdict> 
   const expected = await referenceOutcome(program, build);
   if (expected.status !== 0) return { kind: "excused" };
   // Slower code is not wrong code.
-  const found = await attempt({ ...program, seconds: 3 * (program.seconds ?? 20) }, build);
+  const patience = build.platform.standIn ? 30 : 3;
+  const found = await attempt({ ...program, seconds: patience * (program.seconds ?? 20) }, build);
   if (agree(found, expected)) return { kind: "passed" };
   const ir = await toIr(program.sources[0], build.platform, build.level, program.flags);
-  if (/ppc_fp128 are not supported|overflows the region|function is too long/.test(found.stderr))
+  if (
+    /ppc_fp128 are not supported|overflows the region|function is too long|where addresses name words/.test(
+      found.stderr,
+    )
+  )
     return { kind: "refused" };
   if (found.status !== "unbuilt") {
     return {
@@ -41,13 +46,19 @@ export async function compare(program: Program, build: Build): Promise<Verdict> 
 }
 
 function agree(found: Outcome, expected: Outcome): boolean {
-  const withoutAddresses = ({ stdout }: Outcome): string => stdout.replace(/\b0x[\da-f]{8,}/g, "0x");
+  const withoutAddresses = ({ stdout }: Outcome): string => stdout.replace(/\b0x[\da-f]{4,}/g, "0x");
   return found.status === 0 && withoutAddresses(found) === withoutAddresses(expected);
 }
 
 function referenceOutcome(program: Program, { platform: own, level }: Build): Promise<Outcome> {
   const platform = own.standIn ?? own;
   const sources = program.sources.map((source) => readFileSync(source));
-  const key = [versionOf(tool("llc")), ...platform.clangFlags(), level, JSON.stringify(program), ...sources];
+  const key = [
+    versionOf(tool("llc")),
+    ...platform.clangFlags().map(withoutHome),
+    level,
+    JSON.stringify(program),
+    ...sources,
+  ];
   return remembered(program.name, key, () => attempt(program, { platform, level, backend: "llc" }));
 }

@@ -81,7 +81,7 @@ async function runSuite(suite: string, target: string, level: string): Promise<s
   await inParallel(wanted, check, options.jobs);
   mkdirSync(dirname(FAILURES), { recursive: true });
   writeFileSync(FAILURES, [...failures].join("\n"));
-  return `${label(suite)}: ${counts.passed} pass, ${counts.failed} fail, ${counts.refused} ${build.platform.simulated ? "do not fit" : "need ppc_fp128"}, and ${counts.excused} more fail with llc too`;
+  return `${label(suite)}: ${counts.passed} pass, ${counts.failed} fail, ${counts.refused} ${build.platform.simulated ? "do not suit" : "need ppc_fp128"}, and ${counts.excused} more fail with llc too`;
 }
 
 installTools("conformance");

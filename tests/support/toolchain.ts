@@ -3,7 +3,16 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { cached, versionOf, withFolder } from "./cache.ts";
 import type { Linker, Platform } from "./platforms.ts";
-import { execute, ISAFORGE, succeed, tool, withLibrary, type Outcome, type RunOptions } from "./tools.ts";
+import {
+  execute,
+  HOME,
+  ISAFORGE,
+  succeed,
+  tool,
+  withLibrary,
+  type Outcome,
+  type RunOptions,
+} from "./tools.ts";
 
 export type Backend = "isaforge" | "llc";
 /** As clang spells them. */
@@ -43,12 +52,17 @@ export async function toIr(
 ): Promise<string> {
   if (source.endsWith(".ll")) return source;
   const command = [tool("clang"), ...platform.clangFlags(), level, ...flags, "-S", "-emit-llvm", source];
-  const key = [versionOf(tool("clang")), ...command, readFileSync(source)];
+  const key = [versionOf(tool("clang")), ...command.map(withoutHome), readFileSync(source)];
   const name = `${basename(source).replace(/\.\w+$/, "")}-${(platform.standIn ?? platform).name}${level}.ll`;
   // For MIPS at -O0, a few torture programs come to gigabytes of IR. The limit counts blocks of 512 bytes.
   return cached(name, key, (path) =>
     succeed(["sh", "-c", 'ulimit -f 200000; exec "$@"', "sh", ...command, "-o", path]),
   );
+}
+
+/** Checkouts that share a cache have the runtime's headers in different places. */
+export function withoutHome(flag: string): string {
+  return flag.replace(`-isystem${HOME}`, "-isystem");
 }
 
 /** The flags that give LLVM's tools the features and the ABI that the IR names. */
