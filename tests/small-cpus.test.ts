@@ -103,10 +103,12 @@ describe.skipIf(lacks("clang"))("from C", async () => {
     },
   );
 
-  test("bytes are passed by value on a CPU that calls a function to load one", async () => {
+  test("bytes are passed and returned by value on a CPU that calls a function to load one", async () => {
     const text = `struct s { char c[3]; } all[2] = { { { 1, 2, 3 } }, { { 4, 5, 6 } } };
       __attribute__((noinline)) int sum(int n, struct s a, struct s b) { return n + a.c[2] * b.c[0] + b.c[2]; }
-      int main() { return sum(all[0].c[1], all[0], all[1]); }`;
+      typedef char eight __attribute__((vector_size(8)));
+      __attribute__((noinline)) eight spread(char n) { return (eight){ 1, 1, 1, 1, 1, 1, 1, n }; }
+      int main() { return sum(spread(all[0].c[1])[7], all[0], all[1]); }`;
     expect(await runC("lc3", [join(folderWith({ "odd.c": text }), "odd.c")])).toMatchObject({ status: 20 });
   });
 

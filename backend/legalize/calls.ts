@@ -128,9 +128,15 @@ export class Calls {
     if (via !== NO_REGISTER) to.define(Op.Copy, to.word, registerOperand(via), callee);
     this.transfer(Op.Call, via === NO_REGISTER ? callee : registerOperand(via));
     if (returned !== NO_OPERAND) {
+      // Loading a byte may itself be a call, which would overwrite `results`.
+      const loads: (() => Operand)[] = [];
       this.eachInMemory(results.types, returned, (index, address, flags) => {
-        results.values.items[index] = load(to, results.types.at(index), address, flags);
+        const type = results.types.at(index);
+        loads.push(() => load(to, type, address, flags));
       });
+      const values = loads.map((make) => make());
+      results.values.clear();
+      for (const value of values) results.values.push(value);
       return;
     }
     this.convention.begin(to.subtarget.abi.results);
