@@ -141,7 +141,6 @@ class FrameBuilder {
   }
 
   private layOut(registers: readonly Register[]): void {
-    const { fn } = this;
     const { subtarget, frame } = this.context;
     const { stackAlignment, preserved, link, linkAt, backChain, linkageBytes } = subtarget.abi;
     const { word, wordBytes } = subtarget;
