@@ -2,6 +2,7 @@
 import { Command } from "commander";
 import { UserError } from "../backend/diagnostics.ts";
 import { version } from "../package.json";
+import { allowTuning } from "./jit.ts";
 
 const COMMANDS: Readonly<Record<string, () => Promise<{ register(program: Command): void }>>> = {
   init: () => import("./init.ts"),
@@ -20,6 +21,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ register(program: Comman
 };
 
 async function main(): Promise<void> {
+  allowTuning();
   const program = new Command("isaforge")
     .description("Describe a CPU in YAML; get its compiler backend, assembler, linker and simulator.")
     .version(version);
