@@ -147,7 +147,9 @@ function decodeAlike(first: Checked, second: Checked, bigEndian: boolean): boole
   const shared = a.mask & b.mask;
   if (((a.value ^ b.value) & shared) !== 0n || (shared === a.mask) !== (shared === b.mask)) return false;
   if (!isSatisfiable(allOf(first.condition, second.condition))) return false;
-  const [ours, theirs] = [first, second].map((each) => headPatternsOf(each, bigEndian));
+  const [ours, theirs] = [first, second].map((each) =>
+    patternsOf(each, bigEndian).map((bits) => leadingBytes({ ...each.encoding, ...bits }, bytes, bigEndian)),
+  );
   return ours.some((one) =>
     theirs.some((other) => ((one.value ^ other.value) & one.mask & other.mask) === 0n),
   );
@@ -155,22 +157,28 @@ function decodeAlike(first: Checked, second: Checked, bigEndian: boolean): boole
 
 const MAX_HEADS = 512;
 
-/** The bits that its composites' forms can put in an encoding. */
-function headPatternsOf(
-  { operands, encoding }: Checked,
-  bigEndian: boolean,
-): { mask: bigint; value: bigint }[] {
-  let patterns = [{ mask: 0n, value: 0n }];
-  for (const [position, { partOf }] of operands.entries()) {
-    const heads =
-      partOf?.index === 0 ? partOf.composite.forms.flatMap((form) => headsOf(form, bigEndian)) : [];
+/** The fixed bits, with each choice of its composites' forms, and of registers where some numbers name none. */
+function patternsOf({ operands, encoding }: Checked, bigEndian: boolean): { mask: bigint; value: bigint }[] {
+  let patterns = [{ mask: encoding.mask, value: encoding.value }];
+  for (const [position, operand] of operands.entries()) {
+    const fields = encoding.fields.filter((field) => field.operand === position);
+    const heads = valuesOf(operand, fields, bigEndian);
     if (heads.length === 0 || heads.length * patterns.length > MAX_HEADS || encoding.optional) continue;
-    const fields = encoding.fields.filter(({ operand }) => operand === position);
     patterns = patterns.flatMap(({ mask, value }) =>
       heads.map((head) => ({ mask: mask | placed(fields, -1n), value: value | placed(fields, head) })),
     );
   }
   return patterns;
+}
+
+/** What an operand can put in its fields, or nothing if they can hold anything. */
+function valuesOf(operand: Operand, fields: readonly Field[], bigEndian: boolean): bigint[] {
+  const { partOf } = operand;
+  if (partOf !== undefined)
+    return partOf.index === 0 ? partOf.composite.forms.flatMap((form) => headsOf(form, bigEndian)) : [];
+  if (operand.kind !== "register") return [];
+  const numbers = new Set(operand.class.registers.map(({ number }) => BigInt(number)));
+  return numbers.size < 2 ** fields.reduce((sum, { bits }) => sum + bits, 0) ? [...numbers] : [];
 }
 
 /** Every head that a form can have. */

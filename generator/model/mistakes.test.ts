@@ -20,6 +20,18 @@ const ABI =
 
 test("the toy CPU has no mistake", () => expect(mistakesIn(TOY)).toEqual([]));
 
+test("encodings may cross where the number in a field names no register", () => {
+  const crossing = (registers) =>
+    mistakesIn(
+      added(`classes: { S: { registers: [${registers}] } }
+instructions:
+  x: { operands: { a: S }, syntax: "x {a}", encoding: "1111111111 a 000" }
+  y: { operands: { a: S }, syntax: "y {a}", encoding: "1111111111 000 a" }`),
+    );
+  expect(crossing("r1..r7")).toEqual([]);
+  expect(crossing("r0..r6").join()).toContain("'y' and 'x' decode alike: 0xffc0 could be either");
+});
+
 // prettier-ignore
 test.each([
   // Features and registers

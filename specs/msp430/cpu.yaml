@@ -103,4 +103,5 @@ examples:
   - { text: "add #4, r12",       bytes: 2c 52,             before: { r12: 0xfffd }, after: { r12: 1, c: 1, z: 0 } }
   - { text: "mov.b @r13+, r12",  bytes: 7c 4d,             before: { r13: 0x301, "mem8[0x301]": 0x80, r12: -1 }, after: { r12: 0x80, r13: 0x302 } }
   - { text: "sub #3, 2(r5)",     bytes: b5 80 03 00 02 00, before: { r5: 0x300, "mem16[0x302]": 2 }, after: { "mem16[0x302]": -1, c: 0, n: 1 } }
+  - { text: "mov r2, r12",       bytes: 0c 42,             before: { c: 1, z: 0, n: 1, v: 1, interrupts: 0 }, after: { r12: 0x105 } }
   - { text: "jl $+6",            bytes: 02 38,             before: { pc: 0x400, n: 1, v: 0 }, after: { pc: 0x406 } }

@@ -104,6 +104,9 @@ instructions:
   nop:  { format: Plain, code: 0x4303, does: "" }
   clrc: { format: Plain, code: 0xc312, does: "c = 0" }
   setc: { format: Plain, code: 0xd312, does: "c = 1" }
+  movsr:
+    { operands: { d: out GPR }, syntax: "mov r2, {d}", encoding: "010000100000 d", itinerary: register,
+      does: "d = zext(v, i16) << 8 | zext(interrupts, i16) << 3 | zext(flags[2:0], i16)" }
   addIfBelow:
     { operands: { d: inout GPR, a: GPR, b: GPR }, does: "d = d + zext(a <u b)", expand: "cmp16rr(a, b); jhs(end); d = add16ri(d, 1)" }
   subIfBelow:
