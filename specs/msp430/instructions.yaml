@@ -7,6 +7,7 @@ functions:
   diffFlags(a, b, r): "sumFlags(a, ~b, r)"
   andFlags(a, b, r):  "status(r, r != 0, 0[0])"
   xorFlags(a, b, r):  "status(r, r != 0, (a & b) <s 0)"
+  statusWord(f, enabled): "zext(f[3], i16) << 8 | zext(enabled, i16) << 3 | zext(f[2:0], i16)"
 ---
 each:
   - { size: 16, dot: "", byte: 0 }
@@ -82,6 +83,7 @@ instructions:
 ---
 formats:
   Jump:  { operands: { to: near }, syntax: "{mnemonic} {to}", encoding: "001 test:3 to[10:1]", itinerary: jump }
+  Status: { syntax: "{mnemonic} r2, {d}", encoding: "op:4 00100000 d", itinerary: register }
   Plain: { syntax: "{mnemonic}", encoding: "code:16", itinerary: register }
 instructions:
   swpb: { format: One16, op: 1, operands: { d: inout GPR }, does: "d = bswap(d)" }
@@ -104,9 +106,8 @@ instructions:
   nop:  { format: Plain, code: 0x4303, does: "" }
   clrc: { format: Plain, code: 0xc312, does: "c = 0" }
   setc: { format: Plain, code: 0xd312, does: "c = 1" }
-  movsr:
-    { operands: { d: out GPR }, syntax: "mov r2, {d}", encoding: "010000100000 d", itinerary: register,
-      does: "d = zext(v, i16) << 8 | zext(interrupts, i16) << 3 | zext(flags[2:0], i16)" }
+  movsr: { format: Status, mnemonic: mov, op: 4,  operands: { d: out GPR },   does: "d = statusWord(flags, interrupts)" }
+  bicsr: { format: Status, mnemonic: bic, op: 12, operands: { d: inout GPR }, does: "d = d & ~statusWord(flags, interrupts)" }
   addIfBelow:
     { operands: { d: inout GPR, a: GPR, b: GPR }, does: "d = d + zext(a <u b)", expand: "cmp16rr(a, b); jhs(end); d = add16ri(d, 1)" }
   subIfBelow:

@@ -26,6 +26,10 @@ export async function compare(program: Program, build: Build): Promise<Verdict> 
   const patience = build.platform.standIn ? 30 : 3;
   const found = await attempt({ ...program, seconds: patience * (program.seconds ?? 20) }, build);
   if (agree(found, expected)) return { kind: "passed" };
+  // llc miscompiles some programs for the MSP430, which shows when its builds at two levels disagree.
+  const other = { ...build, level: build.level === "-O2" ? "-O0" : "-O2" } as const;
+  if (build.platform.simulated && agree(found, await referenceOutcome(program, other)))
+    return { kind: "excused" };
   const ir = await toIr(program.sources[0], build.platform, build.level, program.flags);
   if (
     /ppc_fp128 are not supported|overflows the region|function is too long|where addresses name words/.test(
@@ -47,7 +51,9 @@ export async function compare(program: Program, build: Build): Promise<Verdict> 
 
 function agree(found: Outcome, expected: Outcome): boolean {
   const withoutAddresses = ({ stdout }: Outcome): string => stdout.replace(/\b0x[\da-f]{4,}/g, "0x");
-  return found.status === 0 && withoutAddresses(found) === withoutAddresses(expected);
+  return (
+    found.status === 0 && expected.status === 0 && withoutAddresses(found) === withoutAddresses(expected)
+  );
 }
 
 function referenceOutcome(program: Program, { platform: own, level }: Build): Promise<Outcome> {
