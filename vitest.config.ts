@@ -14,6 +14,7 @@ export default defineConfig({
       include: ["{backend,generator,oracle,cli}/**/*.ts"],
       exclude: ["**/*.d.ts"],
       reporter: ["text-summary", "html"],
+      thresholds: { lines: 90 },
     },
   },
 });
