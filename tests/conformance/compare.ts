@@ -6,6 +6,9 @@ import { toIr, withoutHome, type Build, type Program } from "../support/toolchai
 import { tool, type Outcome } from "../support/tools.ts";
 import { attempt, remembered } from "./run.ts";
 
+/** A word at an odd place in a variable, said to be aligned. Csmith does this through pointers into packed structures. */
+const MISALIGNED = /ptr getelementptr [a-z ]*\(i8, ptr @[\w.]+, i16 \d*[13579]\), align 2/;
+
 export type Verdict =
   /** `excused`: it does not build or pass with LLVM either. `refused`: it needs `ppc_fp128`, more memory, or addresses of bytes. */
   | { readonly kind: "passed" | "excused" | "refused" }
@@ -38,6 +41,7 @@ export async function compare(program: Program, build: Build): Promise<Verdict> 
   )
     return { kind: "refused" };
   if (found.status !== "unbuilt") {
+    if (build.platform.standIn && MISALIGNED.test(readFileSync(ir, "utf8"))) return { kind: "refused" };
     return {
       kind: "failed",
       reason: found.status === 0 ? "wrong output" : `ran and ended with ${found.status}`,
