@@ -13,6 +13,7 @@ import {
   vectorType,
   type Type,
 } from "../../backend/target/types.ts";
+import { memoised } from "../memo.ts";
 import type { Bank, Model, RegisterClass } from "../model/model.ts";
 import { Hierarchy, isSubsetOf, type ClassNode } from "./hierarchy.ts";
 
@@ -112,9 +113,8 @@ export class Banks {
   }
 }
 
-const derived = new WeakMap<Model["classes"], Banks>();
+const derived = memoised((_: Model["classes"], model: Model) => new Banks(model));
 
 export function banksOf(model: Model): Banks {
-  if (!derived.has(model.classes)) derived.set(model.classes, new Banks(model));
-  return derived.get(model.classes) as Banks;
+  return derived(model.classes, model);
 }

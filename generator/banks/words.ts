@@ -4,29 +4,27 @@ import { Op } from "../../backend/target/operations.ts";
 import { NO_BANK } from "../../backend/target/banks.ts";
 import { homeOf } from "../compiler/classes.ts";
 import { partsOf, type Rule } from "../compiler/rules.ts";
+import { memoised } from "../memo.ts";
 import type { Model, Register, RegisterClass } from "../model/model.ts";
 import { banksOf } from "./banks.ts";
 import { bankOf, mappingsOf } from "./mappings.ts";
 
-const found = new WeakMap<Model["classes"], ReadonlyMap<number, RegisterClass>>();
+const found = memoised((_: Model["classes"], model: Model) => {
+  const home = homeOf(model, model.word);
+  const others = model.banks.flatMap((bank) =>
+    bank.classes.filter(
+      ({ types, registers }) => registers.length > 1 && types.some(({ type }) => type === model.word),
+    ),
+  );
+  const smallestFirst = others.sort((a, b) => a.registers.length - b.registers.length);
+  return new Map(
+    [...smallestFirst, ...(home ? [home] : [])].map((each) => [banksOf(model).idOf(each), each]),
+  );
+});
 
 /** By bank, the class in which it holds words. Beside the usual bank, only those that the spec declares count. */
 export function wordClassesOf(model: Model): ReadonlyMap<number, RegisterClass> {
-  let classes = found.get(model.classes);
-  if (classes === undefined) {
-    const home = homeOf(model, model.word);
-    const others = model.banks.flatMap((bank) =>
-      bank.classes.filter(
-        ({ types, registers }) => registers.length > 1 && types.some(({ type }) => type === model.word),
-      ),
-    );
-    const smallestFirst = others.sort((a, b) => a.registers.length - b.registers.length);
-    classes = new Map(
-      [...smallestFirst, ...(home ? [home] : [])].map((each) => [banksOf(model).idOf(each), each]),
-    );
-    found.set(model.classes, classes);
-  }
-  return classes;
+  return found(model.classes, model);
 }
 
 /** Tells apart rules that differ only in the banks of their words. */
